@@ -9,11 +9,14 @@ __all__ = ['Function', 'compiled', 'inlined', 'kernel']
 import sys
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 # %% ../nbs/library/compiling.ipynb #d9d3c570
 def _modules_used(name: str, found: set[str]) -> set[str]:
@@ -32,6 +35,17 @@ def _source_checksum(name: str) -> int:
     files = [Path(str(sys.modules[used].__file__)) for used in sorted(_modules_used(name, set()))]
     return zlib.crc32(b"".join(file.read_bytes() for file in files))
 
+# %% ../nbs/library/compiling.ipynb #df6d9997
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    "numba's cache of one function, read without loading the compiler."
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        if not hasattr(self, "_load_overload"):
+            return super().load_overload(sig, target_context)
+        rtsys.initialize(target_context)
+        with suppress(OSError):  # a cache that cannot be read is as good as none
+            return self._load_overload(sig, target_context)
+
 # %% ../nbs/library/compiling.ipynb #87311a79
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -42,7 +56,10 @@ def compiled(function: Function, **options: Any) -> Function:
     if keep:
         function.__qualname__ += f"_{_source_checksum(function.__module__):08x}"
     options |= {"nogil": True, "cache": keep, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(function, error_model="numpy", **options))
+    dispatcher = numba.njit(function, error_model="numpy", **options)
+    if keep:
+        dispatcher._cache = _QuickCache(function)
+    return cast(Function, dispatcher)
 
 
 def inlined(function: Function) -> Function:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from .settings import Settings
 from .text.corpus import Corpus
-from .text.vocabulary import Vocabulary, build_vocabulary
+from .text.vocabulary import Vocabulary, frequent_first
 
 # %% ../nbs/library/growing.ipynb #08bb5851
 def hashes_of(keys: Sequence[Any]) -> NDArray[np.uint64]:
@@ -57,19 +57,25 @@ def grow_vocabulary(
     counts[here] += rare.counts[before]
 
     room = None if settings.max_final_vocab is None else max(0, settings.max_final_vocab - len(known))
-    added = Vocabulary([], [])
+    added, left = np.zeros(0, np.intp), np.ones(len(candidates), np.bool_)
     if (counts >= max(1, settings.min_count)).any():
-        added = build_vocabulary(candidates, counts, settings.min_count, room)
-    left = added.rows_of(candidates) < 0
+        added = frequent_first(candidates, counts, settings.min_count, room)
+    left[added] = False
     still_rare = RareWords(
         np.append(np.delete(rare.hashes, before), hashes[left]),
         np.append(np.delete(rare.counts, before), counts[left]),
     )
-    return Vocabulary(known.keys + added.keys, np.append(old_counts, added.counts)), still_rare
+    keys = known.keys + [candidates[i] for i in added.tolist()]
+    return Vocabulary(keys, np.append(old_counts, counts[added])), still_rare
 
-
-def first_vocabulary(corpus: Corpus, settings: Settings) -> tuple[Vocabulary, RareWords]:
-    "The words of `corpus` that get a vector, and those that do not."
-    vocabulary = build_vocabulary(corpus.keys, corpus.counts, settings.min_count, settings.max_final_vocab)
-    left = vocabulary.rows_of(corpus.keys) < 0
-    return vocabulary, RareWords(list(compress(corpus.keys, left.tolist())), corpus.counts[left])
+# %% ../nbs/library/growing.ipynb #235adc4e
+def first_vocabulary(corpus: Corpus, settings: Settings) -> tuple[Vocabulary, RareWords, NDArray[np.int32]]:
+    "The words of `corpus` that get a vector, those that do not, and the row of each of its keys, or -1."
+    order = frequent_first(corpus.keys, corpus.counts, settings.min_count, settings.max_final_vocab)
+    row_of = np.full(len(corpus.keys), -1, np.int32)
+    row_of[order] = np.arange(len(order))
+    vocabulary, left = (
+        Vocabulary(map(corpus.keys.__getitem__, order.tolist()), corpus.counts[order]),
+        row_of < 0,
+    )
+    return vocabulary, RareWords(list(compress(corpus.keys, left.tolist())), corpus.counts[left]), row_of

@@ -23,13 +23,12 @@ from .text.corpus import Corpus
 from .text.vocabulary import Vocabulary
 
 # %% ../nbs/library/planning.ipynb #4f4c4a36
-def _rows_with_pairs(corpus: Corpus, vocabulary: Vocabulary, name: str) -> NDArray[np.int32]:
-    "The row of each of the corpus's keys, provided that some sentence holds two words that have one."
-    row_of = vocabulary.rows_of(corpus.keys)
+def _check_pairs(corpus: Corpus, row_of: NDArray[np.int32], name: str) -> None:
+    "Refuse a corpus in which no sentence holds two words that have a row."
     for start in range(0, len(corpus.ids), 2**15):
         places = start + np.flatnonzero(row_of[corpus.ids[start : start + 2**16]] >= 0)
         if (np.diff(np.searchsorted(corpus.ends, places, "right")) == 0).any():
-            return row_of
+            return
     raise ValueError(
         f"no sentence of {name} holds two words of the vocabulary ({len(corpus.ids):,} tokens in {len(corpus):,} "
         "sentences); put a whole sentence on each line or in each list, or lower min_count"
@@ -54,9 +53,14 @@ def training_plan(
     tree: Tree | None = None,
     frozen: NDArray[np.bool_] | None = None,  # The input rows that must not move
     shares: Shares | None = None,
+    row_of: NDArray[np.int32] | None = None,  # `vocabulary.rows_of(corpus.keys)`, if the caller has it
 ) -> Planned:
     "The plan for training the rows of `vocabulary` on `corpus`."
-    row_of, counts = _rows_with_pairs(corpus, vocabulary, "the corpus"), np.zeros(len(vocabulary), np.int64)
+    row_of, counts = (
+        vocabulary.rows_of(corpus.keys) if row_of is None else row_of,
+        np.zeros(len(vocabulary), np.int64),
+    )
+    _check_pairs(corpus, row_of, "the corpus")
     counts[row_of[row_of >= 0]] = corpus.counts[row_of >= 0]
     tokens_kept = int(counts.sum())
     if len(vocabulary) == 1:
@@ -80,7 +84,8 @@ def loss_on(
     corpus: Corpus, settings: Settings, sample: float, vocabulary: Vocabulary, tree: Tree | None
 ) -> Callable[[Weights], float]:
     "A function that gives the mean loss of some weights on `corpus`, and does not change them."
-    row_of = _rows_with_pairs(corpus, vocabulary, "the held-out text")
+    row_of = vocabulary.rows_of(corpus.keys)
+    _check_pairs(corpus, row_of, "the held-out text")
     plan = make_plan(
         replace(settings, sample=sample), vocabulary.counts, row_of, corpus.ids, corpus.ends, tree
     )

@@ -26,6 +26,7 @@ from .settings import Settings
 from .text.corpus import Corpus
 from .text.vocabulary import Vocabulary
 from .vectors.keyed import Vectors
+from .vectors.lookup import freeze
 
 # %% ../nbs/library/starting.ipynb #9003aedd
 def _memory() -> int:
@@ -56,6 +57,7 @@ class Network:
     rare: RareWords
     tree: Tree | None
     weights: Weights
+    row_of: NDArray[np.int32]  # The row of each of the corpus's keys, or -1
     old_rows: Integers  # The row that each of the starting vectors has now
     frozen: NDArray[np.bool_] | None = None  # The input rows that must not move
     shares: Shares | None = None  # The part of the usual rate that each input and output row gets
@@ -80,9 +82,8 @@ def _blank(
     check_size(size, settings)
     if tree is None and settings.objective == "hierarchical":
         tree = huffman_tree(np.maximum(vocabulary.counts, 1))
-    return tree, new_weights(
-        size, size if tree is None else max(size - 1, 1), settings.vector_size, settings.seed
-    )
+    output_rows = size if tree is None else max(size - 1, 1)
+    return tree, new_weights(size, output_rows, settings.vector_size, settings.seed, settings.threads)
 
 # %% ../nbs/library/starting.ipynb #9537be45
 def _shares(old: NDArray[Any], total: NDArray[Any], tree: Tree | None, trained_outputs: int) -> Shares:
@@ -119,8 +120,8 @@ def starting_vectors(start: Model | Vectors) -> Vectors:
 def set_up(corpus: Corpus, settings: Settings, start: Model | Vectors | None) -> Network:
     "The network with which a run on `corpus` begins."
     if start is None:
-        vocabulary, rare = first_vocabulary(corpus, settings)
-        return Network(vocabulary, rare, *_blank(vocabulary, settings), np.zeros(0, np.int64))
+        vocabulary, rare, row_of = first_vocabulary(corpus, settings)
+        return Network(vocabulary, rare, *_blank(vocabulary, settings), row_of, np.zeros(0, np.int64))
     wv, earlier = starting_vectors(start), start if isinstance(start, Model) else None
     known = Vocabulary(wv.index_to_key, np.zeros(len(wv)) if wv.counts is None else wv.counts)
     grown, rare = grow_vocabulary(known, earlier.rare if earlier else RareWords(), corpus, settings)
@@ -140,8 +141,9 @@ def set_up(corpus: Corpus, settings: Settings, start: Model | Vectors | None) ->
     old = np.append(known.counts, np.zeros(len(grown) - len(known)))[order]
     shares = _shares(old, vocabulary.counts.astype(float), tree, len(earlier.outputs) if earlier else 0)
     frozen = order < len(known) if settings.freeze else None
+    row_of = vocabulary.rows_of(corpus.keys)
     return Network(
-        vocabulary, rare, tree, weights, old_rows, frozen, None if settings.classic else shares, lift
+        vocabulary, rare, tree, weights, row_of, old_rows, frozen, None if settings.classic else shares, lift
     )
 
 # %% ../nbs/library/starting.ipynb #f61bc8f0
@@ -156,7 +158,7 @@ def is_borrowed(start: Model | Vectors | None) -> bool:
 def word_vectors(
     network: Network, inputs: NDArray[np.float32], settings: Settings, start: Model | Vectors | None
 ) -> tuple[Vectors, NDArray[np.float32]]:
-    "The word vectors for the trained `inputs` of `network`, and the centre that was subtracted from them."
+    "Turn the trained `inputs` of `network` into word vectors, in place. Also return the centre that was subtracted."
     centre = np.zeros(settings.vector_size, np.float32)
     if isinstance(start, Model) and (settings.freeze or start.borrowed):
         centre = start.centre
@@ -164,12 +166,12 @@ def word_vectors(
         centre = network.lift
     elif not (settings.classic or is_borrowed(start) or len(inputs) < FEWEST_TO_CENTRE):
         centre = inputs.mean(axis=0, dtype=np.float64).astype(np.float32)
-    vectors = inputs - centre
+    given, unmoved = inputs[:0], network.old_rows[:0]
     if start is not None and (
         settings.freeze or is_borrowed(start)
     ):  # adding and subtracting the centre rounds
         given = starting_vectors(start).vectors
-        unmoved = (inputs[network.old_rows] == given + centre).all(axis=1)
-        vectors[network.old_rows[unmoved]] = given[unmoved]
-    vectors.flags.writeable = False
-    return Vectors(network.vocabulary.keys, vectors, network.vocabulary.counts), centre
+        unmoved = np.flatnonzero((inputs[network.old_rows] == given + centre).all(axis=1))
+    inputs -= centre
+    inputs[network.old_rows[unmoved]] = given[unmoved]
+    return Vectors(network.vocabulary.keys, freeze(inputs), network.vocabulary.counts), centre

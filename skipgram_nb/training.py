@@ -21,7 +21,7 @@ from .checkpoints import check_checkpoint, identify, interrupts_held, resume, sa
 from .engine.cluster import Cluster, Remote, check_cluster, read_on_cluster
 from .engine.plan import Plan
 from .engine.rates import default_alpha
-from .engine.weights import Weights
+from .engine.weights import Weights, without_padding
 from .engines import Engine, choose_engine
 from .files import StrPath
 from .history import History, Summary
@@ -47,7 +47,7 @@ from .text.splitting import split_corpus
 from .text.tokens import Tokenizer
 from .text.vocabulary import Vocabulary
 from .vectors.keyed import Vectors
-from .vectors.lookup import frozen
+from .vectors.lookup import freeze
 
 # %% ../nbs/library/training.ipynb #558da4d4
 def _inherit(given: Mapping[str, Any], start: Model | Vectors | None) -> Settings:
@@ -167,16 +167,22 @@ def _summary(run: Run, corpus: Corpus, before: int) -> Summary:
     )
 
 # %% ../nbs/library/training.ipynb #950110b4
-def _model(run: Run, network: Network, text: _Text, start: Model | Vectors | None) -> Model:
-    "The model that `run` has arrived at so far."
+def _model(run: Run, network: Network, text: _Text, start: Model | Vectors | None, is_last: bool) -> Model:
+    "The model that `run` has arrived at so far. If it `is_last`, the run's weights are used up."
     settings, earlier = run.plan.settings, start.history if isinstance(start, Model) else History()
-    inputs, outputs = run.at.best or (run.weights.inputs, run.weights.outputs)
+    matrices, size = (
+        run.at.best or (run.weights.padded_inputs, run.weights.padded_outputs),
+        settings.vector_size,
+    )
+    inputs, outputs = (
+        without_padding(matrix, size) if is_last else matrix[:, :size].copy() for matrix in matrices
+    )
     wv, centre = word_vectors(network, inputs, settings, start)
     return Model(
         wv=wv,
         vocabulary=network.vocabulary,
         centre=centre,
-        outputs=frozen(outputs, np.float32),
+        outputs=freeze(outputs),
         tree=network.tree,
         rare=network.rare,
         borrowed=is_borrowed(start),
@@ -241,7 +247,13 @@ def train(
         text = _read(source, validation, tokenizer, chosen, start, stack)
         network = set_up(text.corpus, chosen, start)
         plan, counts, tokens_kept = training_plan(
-            chosen, text.corpus, network.vocabulary, network.tree, network.frozen, network.shares
+            chosen,
+            text.corpus,
+            network.vocabulary,
+            network.tree,
+            network.frozen,
+            network.shares,
+            network.row_of,
         )
         if isinstance(text.corpus, Remote):
             plan, make_engine = text.corpus.whole(plan), partial(Cluster, corpus=text.corpus)
@@ -251,7 +263,7 @@ def train(
             run.held_out_loss = loss_on(text.held_out, chosen, plan.sample, as_trained, network.tree)
 
         def save() -> None:
-            save_checkpoint(str(path), run, identity, _model(run, network, text, start))
+            save_checkpoint(str(path), run, identity, _model(run, network, text, start, is_last=False))
 
         if path is not None:
             identity = identify(run, text.corpus, text.held_out)
@@ -259,6 +271,6 @@ def train(
                 progress.say(f"Resuming from {path}.")
         if not run.finished:
             _drive(run, make_engine, progress, None if path is None else save)
-    model = _model(run, network, text, start)
+    model = _model(run, network, text, start, is_last=True)
     progress.say(model.summary)
     return model

@@ -31,7 +31,7 @@ def test_an_empty_vocabulary_names_the_cause():
     with pytest.raises(ValueError, match="0 tokens"):
         build_vocabulary([], [], 5)
     with pytest.raises(ValueError, match="distinct"):
-        Vocabulary(["a", "a"], [1, 1])
+        Vocabulary(["a", "a"], [1, 1]).rows_of(["a"])
 
 
 def test_survival_equals_gensims():
