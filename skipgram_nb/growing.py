@@ -22,7 +22,11 @@ from .text.vocabulary import Vocabulary, frequent_first
 # %% ../nbs/library/growing.ipynb #08bb5851
 def hashes_of(keys: Sequence[Any]) -> NDArray[np.uint64]:
     "A 64-bit hash of each key, the same in every process and on every machine."
-    digests = [blake2b(str(key).encode(errors="surrogatepass"), digest_size=8).digest() for key in keys]
+    blank, digests = blake2b(digest_size=8), []
+    for key in keys:
+        state = blank.copy()  # quicker than making a new one
+        state.update(str(key).encode("utf-8", "surrogatepass"))
+        digests.append(state.digest())
     return np.frombuffer(b"".join(digests), "<u8")
 
 

@@ -7,30 +7,52 @@ __all__ = ['FORMAT_VERSION', 'write_parts', 'is_model_file', 'read_parts', 'warn
 
 # %% ../nbs/library/model_file.ipynb #c87a23e8
 import json
+import os
 import warnings
-import zlib
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
-import safetensors.numpy
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
+from zlib_ng.zlib_ng import crc32
 
 from .files import StrPath, atomic_write, open_bytes
 from .vectors.formats import read_vectors
 from .vectors.keyed import Vectors
+from .vectors.lookup import freeze
 
 # %% ../nbs/library/model_file.ipynb #651be0b3
 FORMAT_VERSION = 1
 _MARK = "skipgram_nb"
 
 
+def _bytes_of(array: NDArray[Any]) -> memoryview:
+    return array.reshape(-1).view(np.uint8).data
+
+
 def _checksum(array: NDArray[Any]) -> int:
     "The CRC-32 of a line such as `<f4 3 2`, followed by the array's bytes."
     description = " ".join(map(str, [array.dtype.str, *array.shape]))
-    return zlib.crc32(array.reshape(-1).view(np.uint8).data, zlib.crc32(description.encode()))
+    return crc32(_bytes_of(array), crc32(description.encode()))
+
+# %% ../nbs/library/model_file.ipynb #0808f697
+def _header(arrays: Mapping[str, NDArray[Any]]) -> bytes:
+    "All that stands before the bytes of `arrays` in a safetensors file."
+    label = {"version": FORMAT_VERSION, "crc32": {name: _checksum(array) for name, array in arrays.items()}}
+    entries: dict[str, Any] = {"__metadata__": {_MARK: json.dumps(label)}}
+    end = 0
+    for name, array in arrays.items():
+        kind = "BOOL" if array.dtype == bool else f"{array.dtype.kind.upper()}{8 * array.itemsize}"
+        entries[name] = {
+            "dtype": kind,
+            "shape": array.shape,
+            "data_offsets": [end, end := end + array.nbytes],
+        }
+    text = json.dumps(entries, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 8)
+    return len(text).to_bytes(8, "little") + text
 
 
 def write_parts(path: StrPath, parts: Mapping[str, Any]) -> None:
@@ -38,12 +60,12 @@ def write_parts(path: StrPath, parts: Mapping[str, Any]) -> None:
     arrays = {}
     for name, part in parts.items():
         if isinstance(part, np.ndarray):
-            arrays[name] = np.ascontiguousarray(part)
+            arrays[name] = np.ascontiguousarray(part, part.dtype.newbyteorder("<"))
         else:
-            arrays[f"{name}.json"] = np.frombuffer(json.dumps(part).encode(), np.uint8)
-    label = {"version": FORMAT_VERSION, "crc32": {name: _checksum(array) for name, array in arrays.items()}}
+            arrays[f"{name}.json"] = np.frombuffer(json.dumps(part, separators=(",", ":")).encode(), np.uint8)
+    arrays = dict(sorted(arrays.items(), key=lambda item: -item[1].itemsize))
     with atomic_write(path) as file:
-        file.write(safetensors.numpy.save(arrays, {_MARK: json.dumps(label)}))
+        file.writelines([_header(arrays), *map(_bytes_of, arrays.values())])
 
 # %% ../nbs/library/model_file.ipynb #f3cc6333
 def is_model_file(path: StrPath) -> bool:
@@ -76,11 +98,15 @@ def _checksums(path: StrPath, metadata: dict[str, str] | None) -> dict[str, int]
     )
 
 # %% ../nbs/library/model_file.ipynb #eee53835
-def _mapped(path: Path, name: str) -> NDArray[np.float32]:
-    "The matrix `name` of a safetensors file, left on disk."
-    with open(path, "rb") as file:
-        entry = json.loads(file.read(int.from_bytes(file.read(8), "little")))[name]
-        return np.memmap(file, "<f4", "r", file.tell() + entry["data_offsets"][0], tuple(entry["shape"]))
+def _array(name: str, library: Any, file: IO[bytes], mmap: bool) -> NDArray[Any]:
+    "The array `name` of a safetensors file, which is open both in the `library` and as `file`."
+    if name not in ("vectors", "outputs") or (about := library.get_slice(name)).get_dtype() != "F32":
+        return np.asarray(library.get_tensor(name))
+    file.seek(0)
+    start, stop = json.loads(file.read(int.from_bytes(file.read(8), "little")))[name]["data_offsets"]
+    if mmap:
+        return np.memmap(file, "<f4", "r", file.tell() + start, tuple(about.get_shape()))
+    return freeze(np.fromfile(file, "<f4", (stop - start) // 4, offset=start).reshape(about.get_shape()))
 
 
 def read_parts(
@@ -96,18 +122,16 @@ def read_parts(
         )
     parts, place = {}, Path(path).expanduser()
     try:
-        with safe_open(place, "numpy") as file:
-            checksums = _checksums(path, file.metadata())
-            if set(checksums) != set(file.keys()):
+        with open(place, "rb") as file, safe_open(place, "numpy") as library:
+            if not os.path.samestat(os.fstat(file.fileno()), place.stat()):
+                return read_parts(path, only, mmap)
+            checksums = _checksums(path, library.metadata())
+            if set(checksums) != set(library.keys()):
                 raise _damaged(path, "its parts are not the ones in its label")
             for name, checksum in checksums.items():
                 part = name.removesuffix(".json")
                 if only is None or part in only:
-                    array = (
-                        _mapped(place, name)
-                        if mmap and name in ("vectors", "outputs")
-                        else file.get_tensor(name)
-                    )
+                    array = _array(name, library, file, mmap)
                     if _checksum(array) != checksum:
                         raise _damaged(path, f"the checksum of {part} is wrong")
                     parts[part] = array if part == name else json.loads(array.tobytes())
@@ -141,4 +165,7 @@ def load_vectors(
         raise ValueError(f"limit must be 1 or more, not {limit}")
     parts = read_parts(path, {"keys", "counts", "vectors", "run"}, mmap)
     warn_if_unfinished(path, parts)
-    return Vectors(parts["keys"][:limit], parts["vectors"][:limit], parts["counts"][:limit])
+    if limit is not None:
+        parts = {name: parts[name][:limit] for name in ("keys", "vectors", "counts")}
+        parts["vectors"] = parts["vectors"] if mmap else parts["vectors"].copy()  # lets go of the other rows
+    return Vectors(parts["keys"], parts["vectors"], parts["counts"])

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from toys import METHODS, two_topics
 
 import skipgram_nb as sg
+from skipgram_nb import storage
 
 VERSION_1 = Path(__file__).with_name("model_v1.safetensors")
 PEPPERS = two_topics() + ["Red hot pepper"] * 30
@@ -137,3 +138,28 @@ def test_a_full_disk_leaves_the_previous_file_whole(path):
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, usual)
     assert path.read_bytes() == before and list(path.parent.iterdir()) == [path]
+
+
+def test_the_safetensors_library_reads_every_kind_of_array_that_we_write(path):
+    arrays = {kind: np.arange(3).astype(kind) for kind in ["u1", "f8", "?", "i4", "u8", ">f4"]}
+    arrays |= {"empty": np.zeros((0, 3)), "outputs": np.eye(3, dtype=np.float32)[:, ::2]}
+    storage.write_parts(path, arrays)
+    for back in safetensors.numpy.load_file(path), storage.read_parts(path):
+        assert back.keys() == arrays.keys()
+        for name, array in arrays.items():
+            assert np.array_equal(back[name], array) and back[name].dtype.name == array.dtype.name
+
+
+@pytest.mark.skipif(os.name == "nt", reason="an open file cannot be replaced")
+def test_a_file_that_is_replaced_while_it_is_opened_is_not_taken_for_damaged(path):
+    old, new = (sg.train(two_topics(), vector_size=size) for size in (4, 5))
+    old.save(path)
+    waiting = [new]
+
+    def open_after_a_save(*arguments):
+        if waiting:
+            waiting.pop().save(path)
+        return safetensors.safe_open(*arguments)
+
+    with patch.object(storage, "safe_open", open_after_a_save):
+        assert np.array_equal(sg.load(path).wv.vectors, new.wv.vectors)
