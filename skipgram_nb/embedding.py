@@ -11,8 +11,6 @@ from numpy.typing import NDArray
 
 from .compiling import compiled
 from .network.forward import Floats, Integers
-from .text.corpus import Corpus
-from .text.vocabulary import Vocabulary
 
 # %% ../nbs/library/embedding.ipynb #bda4212b
 def frequency_weights(counts: Integers, a: float = 1e-3) -> Floats:
@@ -49,10 +47,13 @@ def _add_up(
 
 
 def mean_vectors(
-    corpus: Corpus, vocabulary: Vocabulary, vectors: Floats, weighted: bool
+    ids: NDArray[np.int32],  # The tokens of all the texts
+    ends: NDArray[np.int64],  # Where each text stops
+    row_of: NDArray[np.int32],  # For each id, its row, or -1
+    weights: Floats,  # For each row
+    vectors: Floats,
 ) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
-    "For each sentence of `corpus`, the mean of its known words' `vectors`, and how many those were."
-    weights = frequency_weights(vocabulary.counts) if weighted else np.ones(len(vocabulary))
-    means, known = np.zeros((len(corpus), vectors.shape[1]), np.float32), np.zeros(len(corpus), np.int64)
-    _add_up(corpus.ids, corpus.ends, vocabulary.rows_of(corpus.keys), weights, vectors, means, known)
+    "For each text, the weighted mean of its known words' `vectors`, and how many those were."
+    means, known = np.zeros((len(ends), vectors.shape[1]), np.float32), np.zeros(len(ends), np.int64)
+    _add_up(ids, ends, row_of, weights, vectors, means, known)
     return means, known

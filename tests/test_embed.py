@@ -3,6 +3,8 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.exceptions import NotFittedError
@@ -125,3 +127,21 @@ def test_a_column_gives_the_same_rows_however_it_is_held(model, tmp_path):
 def test_data_frames_in_a_list_are_never_read_as_their_column_names():
     with pytest.raises(ValueError, match="column="):
         sg.Corpus([pd.DataFrame({"id": [1], "text": ["pear"]})] * 2)
+
+
+@pytest.fixture(scope="module")
+def plain():
+    return sg.train(two_topics(), stop_words=["fig"], vector_size=8, workers=1)
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=100)
+@given(st.lists(st.sampled_from(["Pear", "saw", "fig", "mars", *" \n\0,'é\u200b\ud800"])), st.booleans())
+def test_one_short_text_gets_what_it_would_get_in_a_list(plain, pieces, weighted):
+    text, options = " ".join(pieces) + "".join(pieces), dict(weighted=weighted, return_counts=True)
+    (vector, count), (vectors, counts) = plain.embed(text, **options), plain.embed([text], **options)
+    assert (vector == vectors[0]).all() and count == counts[0]
+
+
+def test_one_file_name_is_not_embedded_as_a_text(plain):
+    with pytest.raises(ValueError, match="file names"):
+        plain.embed("pear.txt")

@@ -238,3 +238,22 @@ def test_two_keys_are_never_taken_for_a_key_and_its_weight():
         with pytest.raises(TypeError, match="list keys flat"):
             wv.most_similar(query)
     assert_same(items.most_similar([(39, 48.0)]), items.most_similar([(39, 1)]))
+
+
+@pytest.mark.parametrize("distinct", [3, 1000, 10**9])
+def test_ranking_a_long_list_by_its_peaks_equals_sorting_it(distinct):
+    scores = RNG.integers(distinct, size=20_011).astype(np.float32)
+    scores[-1] = distinct  # the best one is among those left over from the groups
+    for k in 1, 10, 150, 700:
+        assert np.array_equal(search.ranked(scores, k), np.argsort(-scores, kind="stable")[:k])
+
+
+def test_cosmul_is_the_same_in_many_blocks():
+    whole = WV.most_similar_cosmul(["w1", "w2"], ["w3"])
+    with patch("skipgram_nb.vectors.keyed.TILE", 24 * 70):
+        assert_same(WV.most_similar_cosmul(["w1", "w2"], ["w3"]), whole)
+
+
+def test_lengths_whose_squares_do_not_fit_32_bits():
+    wv = Vectors(["tiny", "huge", "zero"], [[3e-30, 4e-30], [3e30, 4e30], [0, 0]])
+    np.testing.assert_allclose(wv.norms, [5e-30, 5e30, 0], rtol=1e-6)

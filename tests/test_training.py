@@ -187,3 +187,31 @@ def test_validation_text_is_never_trained_on():
 def test_the_display_in_jupyter_is_a_table_of_epochs():
     html = sg.train([["<script>", "<b>"]] * 20, epochs=2)._repr_html_()
     assert html.count("<tr>") == 3 and "2 keys" in html and "<script>" not in html
+
+
+def test_starting_weights_do_not_depend_on_the_threads_that_draw_them(monkeypatch):
+    whole = new_weights(100, 1, 50, seed=3).padded_inputs
+    monkeypatch.setattr("skipgram_nb.engine.weights.BLOCK", 400)
+    assert np.array_equal(new_weights(100, 1, 50, seed=3, threads=3).padded_inputs, whole)
+
+
+@pytest.mark.parametrize("size", [2, 48, 50, 100])
+def test_the_model_takes_over_the_matrices_intact_and_read_only(monkeypatch, tmp_path, size):
+    monkeypatch.setattr("skipgram_nb.engine.weights.BLOCK", 400)
+    model = sg.train(baskets(), vector_size=size, epochs=1, checkpoint=tmp_path / "run")
+    copied = sg.load(tmp_path / "run")
+    for ours, theirs in (model.wv.vectors, copied.wv.vectors), (model.outputs, copied.outputs):
+        assert np.array_equal(ours, theirs) and ours.flags.c_contiguous
+        with pytest.raises(ValueError, match="WRITEABLE"):
+            ours.flags.writeable = True
+
+
+def test_a_warm_cache_is_read_without_the_compiler_which_still_works_afterwards():
+    script = (
+        "import sys, skipgram_nb as sg; sg.train(['a b c'] * 9).embed('a'); "
+        "print('numba.np.linalg' in sys.modules); "
+        "import numba, numpy as np; print(numba.njit(lambda: np.ones(3).sum())())"
+    )
+    sg.train(["a b c"] * 9).embed("a")
+    there = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert there.stdout.split() == ["False", "3.0"]

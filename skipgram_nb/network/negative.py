@@ -124,5 +124,6 @@ def train_pairs(
 # %% ../../nbs/course/07_negative_sampling.ipynb #f0417bf2
 def context_probabilities(u: Floats, noise: Floats) -> Floats:
     "The probability of each word, from scores that were trained against this `noise` distribution."
-    with np.errstate(divide="ignore"):  # A word that is never drawn has log 0, and so probability 0
-        return softmax(u + np.log(noise))
+    y: Floats = np.exp(u - u.max()) * noise  # as in the softmax, the shift keeps the powers from overflowing
+    y *= 1 / y.sum()
+    return y

@@ -27,7 +27,7 @@ def predicted_probabilities(
     "The probability of every word of the vocabulary, given the words in `rows`."
     if len(rows) == 0:
         raise ValueError("a prediction needs at least one word that the model knows")
-    h = inputs[np.asarray(rows)].mean(axis=0)
+    h = inputs[rows[0]] if len(rows) == 1 else inputs[np.asarray(rows)].mean(axis=0)
     if objective == "softmax":
         return softmax(scores(outputs, h).astype(np.float64))
     if objective == "hierarchical" and tree is not None:

@@ -10,6 +10,7 @@ __all__ = ['Z', 'Array', 'METHODS', 'ranks', 'correlation', 'correlation_interva
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from itertools import chain
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -33,18 +34,24 @@ def _known(wv: Any, restrict_vocab: int | None) -> tuple[dict[str, int], NDArray
     "The row of each word with its case folded, and for every row the first one that spells the same word."
     if restrict_vocab is not None and not (isinstance(restrict_vocab, Integral) and restrict_vocab > 0):
         raise ValueError(f"restrict_vocab must be a whole number above 0, or None, not {restrict_vocab!r}")
+    keys = wv.index_to_key[:restrict_vocab]
+    if (
+        set(map(type, keys)) == {str} and _fold(text := "\n".join(keys)) == text
+    ):  # the usual case: nothing to fold
+        return wv.key_to_index if len(keys) == len(wv) else dict(zip(keys, range(len(keys)))), np.arange(
+            len(keys)
+        )
     rows: dict[str, int] = {}
-    first = [rows.setdefault(_fold(key), row) for row, key in enumerate(wv.index_to_key[:restrict_vocab])]
+    first = [rows.setdefault(_fold(key), row) for row, key in enumerate(keys)]
     return rows, np.array(first, dtype=np.intp)
 
 
-def _look_up(rows: dict[str, int], questions: Iterable[Sequence[Any]], width: int) -> NDArray[np.intp]:
+def _look_up(rows: dict[str, int], questions: Sequence[Sequence[Any]], width: int) -> NDArray[np.intp]:
     "A line of `width` rows for each question, with -1 for a word that is not known."
     row_of = cache(lambda word: rows.get(_fold(word), -1))
-    found = [list(map(row_of, question)) for question in questions]
-    if any(len(line) != width for line in found):
+    if any(len(question) != width for question in questions):
         raise ValueError(f"every question of this test must have {width} words")
-    return np.array(found, dtype=np.intp).reshape(-1, width)
+    return np.fromiter(map(row_of, chain.from_iterable(questions)), np.intp).reshape(-1, width)
 
 # %% ../../nbs/course/09_evaluation.ipynb #dd9e9407
 def ranks(values: ArrayLike) -> NDArray[np.float64]:

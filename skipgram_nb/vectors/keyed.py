@@ -6,6 +6,7 @@
 __all__ = ['Terms', 'Neighbours', 'Measures', 'Searches', 'Vectors', 'as_vectors']
 
 # %% ../../nbs/library/vectors.ipynb #cc98d09e
+import math
 import warnings
 from collections.abc import Iterable
 from functools import cached_property
@@ -18,7 +19,7 @@ from numpy.typing import ArrayLike
 from ..files import StrPath
 from .geometry import Floats, combine, cosine, length, unit
 from .lookup import KEY_TYPES, Key, Lookup, as_keys
-from .search import Rows, nearest_rows, ranked
+from .search import TILE, Rows, nearest_rows, ranked
 from .writing import write_projector, write_word2vec
 
 Terms = Key | Floats | Iterable[Any] | None  # a key or a vector, or a list of those or of (either, weight)
@@ -27,6 +28,15 @@ Neighbours = list[tuple[Key, float]]
 # %% ../../nbs/library/vectors.ipynb #74b0d96f
 class Measures(Lookup):
     "A table that can compare keys, and lists of keys, with each other."
+
+    @cached_property
+    def _divisors(self) -> Floats:
+        return np.where(self.norms > 0, self.norms, np.float32(1))
+
+    def _rows_at(self, rows: list[int], as_units: bool) -> Floats:
+        "A copy of these rows. To scale a few of them by their kept lengths is much quicker than to measure them."
+        vectors = self._vectors.take(rows, axis=0)
+        return vectors / self._divisors.take(rows)[:, None] if as_units else vectors
 
     def similarity(self, w1: Key, w2: Key) -> float:
         "The cosine similarity of two keys."
@@ -53,13 +63,15 @@ class Measures(Lookup):
         if shares.shape != (len(keys),):
             raise ValueError(f"{len(keys)} keys need a weight each, not shape {shares.shape}")
         used = [i for i, key in enumerate(keys) if key in self.key_to_index or not ignore_missing]
-        vectors, shares = self[[keys[i] for i in used]], shares[used]
-        mean: Floats = shares @ (unit(vectors) if pre_normalize else vectors) / (np.abs(shares).sum() or 1)
+        vectors = self._rows_at([self.get_index(keys[i]) for i in used], pre_normalize)
+        shares = shares if len(used) == len(keys) else shares[used]
+        mean: Floats = shares.dot(vectors) / ((len(used) if weights is None else np.abs(shares).sum()) or 1)
         return unit(mean) if post_normalize else mean
 
     def n_similarity(self, ws1: Iterable[Key], ws2: Iterable[Key]) -> float:
         "The cosine similarity of the means of two lists of keys."
-        return float(cosine(*(self.get_mean_vector(keys, pre_normalize=False) for keys in (ws1, ws2))))
+        a, b = (self.get_mean_vector(keys, pre_normalize=False).astype(np.float64) for keys in (ws1, ws2))
+        return float(a.dot(b)) / (math.sqrt(a.dot(a) * b.dot(b)) or 1)
 
     def doesnt_match(self, words: Iterable[Key]) -> Key:
         "The key that is furthest from the direction of them all. Unknown keys are left out, with a warning."
@@ -69,8 +81,8 @@ class Measures(Lookup):
             raise ValueError(f"none of {words} is in the vocabulary")
         if unknown := [word for word in words if word not in self]:
             warnings.warn(f"left out {unknown}: not in the vocabulary", stacklevel=2)
-        vectors = self[known]
-        return known[np.argmin(cosine(vectors, combine(vectors, np.ones(len(known)))))]
+        vectors = self._rows_at(list(map(self.get_index, known)), as_units=True)
+        return known[int(vectors.dot(vectors.sum(axis=0)).argmin())]
 
 # %% ../../nbs/library/vectors.ipynb #7217d1be
 class _Query(NamedTuple):
@@ -166,10 +178,6 @@ def _directions(queries: list[_Query]) -> Floats:
 class Searches(Measures):
     "A table that can find the keys nearest to a query."
 
-    @cached_property
-    def _divisors(self) -> Floats:
-        return np.where(self.norms > 0, self.norms, np.float32(1))
-
     def _cosines(self, direction: Floats, stop: int, rows: Rows | None) -> Floats:
         if rows is not None and len(rows) < min(stop // 8, 20_000):  # few enough to be worth copying out
             return self.vectors[rows] @ direction / self._divisors[rows]
@@ -208,7 +216,11 @@ class Searches(Measures):
     ) -> Neighbours | Floats:
         "The keys nearest to the sum of `positive` less `negative`, best first, each with its cosine."
         query, (stop, rows) = _parse(self, positive, negative), _candidates(self, restrict_vocab, among)
-        cosines = self._cosines(combine(query.vectors, query.weights), stop, rows)
+        if query.weights == [1] and query.given:  # the commonest query by far: one key
+            direction = query.vectors[0] / self._divisors[min(query.given)]
+        else:
+            direction = combine(query.vectors, query.weights)
+        cosines = self._cosines(direction, stop, rows)
         return cosines if topn is None else _best(self, query, cosines, topn, rows)
 
     def most_similar_many(
@@ -249,10 +261,20 @@ class Vectors(Searches):
         restrict_vocab: int | None = None,
     ) -> Neighbours:
         "The keys with the highest product of similarities to `positive` over that to `negative`."
-        query, candidates = _parse(self, positive, negative), _candidates(self, restrict_vocab, None)
-        shifted = (1 + np.array([self._cosines(v, *candidates) for v in unit(query.vectors)])) / 2
-        added = ~np.signbit(query.weights)
-        scores = shifted[added].prod(axis=0) / (shifted[~added].prod(axis=0) + 1e-6)
+        query, (stop, _) = _parse(self, positive, negative), _candidates(self, restrict_vocab, None)
+        directions, table, step = (
+            unit(query.vectors)[:, :, None],
+            self.vectors[:stop],
+            TILE // self.vector_size + 1,
+        )
+        # Every term meets a block of the table while that is in the cache.
+        dots = np.concatenate(
+            [table[start : start + step] @ directions for start in range(0, len(table) or 1, step)], axis=1
+        )
+        products: list[Any] = [np.float32(1), np.float32(1)]  # of the added terms, and of the subtracted
+        for shifted, weight in zip((1 + dots[:, :, 0] / self._divisors[:stop]) / 2, query.weights):
+            products[math.copysign(1, weight) < 0] *= shifted
+        scores = products[0] / (products[1] + 1e-6)
         return _best(self, query, scores, topn)
 
     def distances(self, word_or_vector: Key | Floats, other_words: Iterable[Key] = ()) -> Floats:

@@ -139,7 +139,12 @@ class Table:
     @cached_property
     def norms(self) -> Floats:
         "The length of each vector."
-        lengths = length(self.vectors)
+        with np.errstate(all="ignore"):
+            lengths = np.sqrt(np.vecdot(self.vectors, self.vectors), dtype=np.float64)
+        extreme = ~(
+            (1e-15 < lengths) & (lengths < 1e15)
+        )  # 32 bits are quicker, but cannot hold these rows' squares
+        lengths[extreme] = length(self.vectors[extreme])
         if not np.isfinite(lengths).all():
             key = self.index_to_key[np.argmin(np.isfinite(lengths))]
             raise ValueError(f"the vector of {key!r} holds NaN or infinity; mend it or leave it out")
