@@ -7,6 +7,8 @@ __all__ = ['make_parser', 'main']
 
 # %% ../nbs/library/cli.ipynb #4ddb55c2
 import argparse
+import atexit
+import gc
 import io
 import json
 import os
@@ -206,6 +208,9 @@ def _arguments(argv: Sequence[str] | None) -> dict[str, Any]:
 # %% ../nbs/library/cli.ipynb #100cb60c
 def main(argv: Sequence[str] | None = None) -> int:
     "Run the command line `argv`, or else the process's own, and return the exit status."
+    if argv is None:
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     arguments: dict[str, Any] = {}
