@@ -29,7 +29,7 @@ from .reading import describe_tokenizer, read_like, restore_tokenizer, tokenizer
 from .settings import Settings
 from .storage import read_parts, warn_if_unfinished, write_parts
 from .text.contents import are_file_names
-from .text.corpus import Corpus, Tokenize
+from .text.corpus import FEW_CHARACTERS, Corpus, Tokenize
 from .text.phrases import Phrases
 from .text.tokens import Tokenizer
 from .text.vocabulary import Vocabulary
@@ -85,14 +85,17 @@ class _Trained:
 Numbered = tuple[NDArray[np.int32], NDArray[np.int64], list[Any]]  # As a corpus's ids, ends and keys
 
 
-def _short_text(model: _Trained, text: str) -> Numbered | None:
-    tokenizer = model.tokenizer or model._fitting_tokenizer
+def _short_text(model: _Trained, texts: Any) -> Numbered | None:
+    "The tokens of `texts`, if that is a list of one short text which needs only the built-in tokeniser."
     if (
-        len(text) > 1000
-        or model.phrases is not None
-        or type(tokenizer) is not Tokenizer
-        or are_file_names([text])
+        type(texts) is not list
+        or len(texts) != 1
+        or type(text := texts[0]) is not str
+        or len(text) >= FEW_CHARACTERS
     ):
+        return None
+    tokenizer = model.tokenizer or model._fitting_tokenizer
+    if model.phrases is not None or type(tokenizer) is not Tokenizer or are_file_names(texts):
         return None
     tokens = tokenizer(text)
     return np.arange(len(tokens), dtype=np.int32), np.array([len(tokens)], np.int64), tokens
@@ -111,8 +114,9 @@ class Model(_Trained):
     ) -> Any:
         "A float32 array with a row for each text: the mean of its words' vectors, or zeros if none is known."
         is_one = isinstance(texts, str) and options.get("column") is None  # with a column, it names a table
-        if (numbered := _short_text(self, texts) if is_one and not options else None) is None:
-            corpus = self.read([texts] if is_one else texts, keep_empty=True, **options)
+        source = [texts] if is_one else texts
+        if options or (numbered := _short_text(self, source)) is None:
+            corpus = self.read(source, keep_empty=True, **options)
             numbered = corpus.ids, corpus.ends, corpus.keys
         ids, ends, keys = numbered
         weights = self._word_weights[bool(weighted)]

@@ -15,8 +15,6 @@ from numbers import Real
 from time import monotonic
 from typing import Any
 
-import numpy as np
-
 from .checkpoints import check_checkpoint, identify, interrupts_held, resume, save_checkpoint
 from .engine.cluster import Cluster, Remote, check_cluster, read_on_cluster
 from .engine.plan import Plan

@@ -136,9 +136,9 @@ def plain():
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=100)
 @given(st.lists(st.sampled_from(["Pear", "saw", "fig", "mars", *" \n\0,'é\u200b\ud800"])), st.booleans())
-def test_one_short_text_gets_what_it_would_get_in_a_list(plain, pieces, weighted):
+def test_one_short_text_gets_what_it_would_get_among_others(plain, pieces, weighted):
     text, options = " ".join(pieces) + "".join(pieces), dict(weighted=weighted, return_counts=True)
-    (vector, count), (vectors, counts) = plain.embed(text, **options), plain.embed([text], **options)
+    (vector, count), (vectors, counts) = plain.embed(text, **options), plain.embed([text, "saw"], **options)
     assert (vector == vectors[0]).all() and count == counts[0]
 
 

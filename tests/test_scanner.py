@@ -29,6 +29,12 @@ tokenizers = st.builds(
 )
 
 
+@pytest.fixture(autouse=True, scope="module")
+def even_short_texts_are_scanned():
+    with patch("skipgram_nb.text.corpus.FEW_CHARACTERS", 0):
+        yield
+
+
 def assert_holds(corpus, sentences):
     counts = Counter(token for sentence in sentences for token in sentence)
     assert list(corpus) == sentences
@@ -43,6 +49,15 @@ def test_scanner_equals_the_plain_tokeniser(items, tokenizer, block, chunk_cells
     with patch.object(scanner, "BLOCK", block), patch.object(scanner, "CHUNK_CELLS", chunk_cells):
         corpus = Corpus(iter(["a start", *items]), tokenizer=tokenizer, keep_empty=True)
     assert_holds(corpus, [tokenizer(text) for text in ["a start", *items]])
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=200)
+@given(st.lists(texts | st.none(), max_size=4), tokenizers, st.booleans())
+def test_a_few_texts_give_the_same_corpus_without_the_scanner(items, tokenizer, keep_empty):
+    scanned = Corpus(["a start", *items], tokenizer=tokenizer, keep_empty=keep_empty)
+    with patch("skipgram_nb.text.corpus.FEW_CHARACTERS", 10**6), patch.object(scanner, "scan_text", None):
+        plain = Corpus(["a start", *items], tokenizer=tokenizer, keep_empty=keep_empty)
+    assert plain.fingerprint() == scanned.fingerprint() and plain.counts.tolist() == scanned.counts.tolist()
 
 
 def test_every_character_of_the_commonly_used_planes():

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..compiling import compiled, inlined
-from .forward import Floats, Integers, softmax
+from .forward import Floats, Integers
 from .hierarchical import log_sigmoid, sigmoid
 
 # %% ../../nbs/course/07_negative_sampling.ipynb #4522ffec
