@@ -1,14 +1,10 @@
-"""Vectors for a million short texts, beside a loop over gensim's get_mean_vector; and `skipgram similar`.
+"""Vectors for a million short texts, beside a loop over gensim's get_mean_vector.
 
 python -m benchmarks.embed CORPUS --texts CASED_TEXT
 """
 
 import argparse
-import subprocess
-import sys
-import tempfile
 from itertools import cycle, islice
-from pathlib import Path
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -51,16 +47,6 @@ def embedding(model: sg.Model, texts: list[str]) -> list[Row]:
     return rows
 
 
-def one_query(model: sg.Model) -> Row:
-    """Time a whole process that loads a saved model and prints one word's neighbours."""
-    word = str(model.wv.index_to_key[100])
-    with tempfile.TemporaryDirectory() as folder:
-        model.save(path := Path(folder, "model.safetensors"))
-        command = [sys.executable, "-m", "skipgram_nb", "similar", str(path), word]
-        seconds = timed(lambda: subprocess.run(command, check=True, capture_output=True), repeats=3)[0]
-    return {"task": f"skipgram similar on {len(model.wv):,} words, whole process", "seconds": seconds}
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", help="the text to train the vectors on, for one epoch")
@@ -69,7 +55,7 @@ def main() -> None:
     arguments = parser.parse_args()
     model = sg.train(arguments.corpus, epochs=1, progress=False)
     texts = short_texts(arguments.texts or arguments.corpus, arguments.count)
-    record("embed", [*embedding(model, texts), one_query(model)], words_in_a_text=12)
+    record("embed", embedding(model, texts), words_in_a_text=12)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,19 @@
 """What every benchmark shares: timing a job in its own process, scoring vectors, and recording a table."""
 
+import compileall
 import json
 import os
 import platform
 import re
 import shlex
+import subprocess
 import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from importlib.metadata import version
+from importlib.util import find_spec
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import mean
@@ -27,6 +31,32 @@ def timed(job: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
         result = job()
         times.append(time.perf_counter() - start)
     return min(times), result
+
+
+def in_turn(ours: Callable[[], Any], peer: Callable[[], Any], rounds: int) -> tuple[float, float]:
+    """The least seconds that each job took. They take turns, so that a busy spell slows both."""
+    our_times, peer_times = zip(*[(timed(ours)[0], timed(peer)[0]) for _ in range(rounds)])
+    return min(our_times), min(peer_times)
+
+
+def python(*arguments: Any, **variables: str) -> str:
+    """What Python prints in a process of its own, given these arguments and environment variables."""
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(
+        command, check=True, capture_output=True, text=True, env=os.environ | variables
+    ).stdout
+
+
+@cache
+def _compile_to_bytecode() -> None:
+    """Do for a clone what pip does for every package that it installs, gensim included."""
+    compileall.compile_dir(Path(find_spec("skipgram_nb").origin).parent, quiet=1)
+
+
+def skipgram(*arguments: Any, **variables: str) -> str:
+    """Run our command line, in the same way."""
+    _compile_to_bytecode()
+    return python("-m", "skipgram_nb", *arguments, **variables)
 
 
 def _system_fact(file: str, name: str) -> str | None:

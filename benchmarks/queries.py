@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors
 
-from benchmarks.harness import Row, record, timed
+from benchmarks.harness import Row, in_turn, record
 from skipgram_nb.vectors.keyed import Vectors
 
 
@@ -25,12 +25,6 @@ def random_tables(rows: int, size: int) -> tuple[Vectors, KeyedVectors]:
     peer = KeyedVectors(size)
     peer.add_vectors(keys, numbers)
     return Vectors(keys, numbers), peer
-
-
-def in_turn(ours: Callable[[], Any], peer: Callable[[], Any], rounds: int) -> tuple[float, float]:
-    """The least seconds that each job took. They take turns, so that a busy spell slows both."""
-    our_times, peer_times = zip(*[(timed(ours)[0], timed(peer)[0]) for _ in range(rounds)])
-    return min(our_times), min(peer_times)
 
 
 def extra_megabytes(job: Callable[[], Any]) -> int:

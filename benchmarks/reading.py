@@ -42,7 +42,7 @@ def ours(form: str, path: Path, repeats: int) -> Row:
         corpus = Corpus(source, column="text" if form == "table" else None)
         return len(corpus.ids), len(build_vocabulary(corpus.keys, corpus.counts, MIN_COUNT).keys)
 
-    Corpus(["load the compiled code"])
+    Corpus(["load the compiled code"] * 1000)
     source = in_memory(form, path)
     with HeapWatch() as heap:
         seconds, (tokens, words) = timed(read, repeats)

@@ -5,7 +5,7 @@ import shlex
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -34,11 +34,23 @@ EQUAL: Row = dict(
 def token_file(corpus: str) -> Iterator[Path]:
     """`corpus`, or the bundled text for "sample", as the lines of spaced tokens that peers read."""
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "tokens.txt")
-        with path.open("w", encoding="utf-8") as file:
-            for sentence in sg.Corpus(sg.sample_corpus() if corpus == "sample" else corpus):
-                print(" ".join(map(str, sentence)), file=file)
-        yield path
+        sentences = sg.Corpus(sg.sample_corpus() if corpus == "sample" else corpus)
+        yield write_sentences(Path(folder, "tokens.txt"), sentences)
+
+
+def write_sentences(path: Path, sentences: Iterable[Sequence[str]]) -> Path:
+    """Write `sentences` to `path`, one a line."""
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(" ".join(sentence) + "\n" for sentence in sentences)
+    return path
+
+
+def first_sentences(sentences: Iterable[list[str]], tokens: int) -> Iterator[list[str]]:
+    """As many of `sentences` as it takes to make up `tokens` tokens."""
+    for sentence in sentences:
+        yield sentence
+        if (tokens := tokens - len(sentence)) <= 0:
+            return
 
 
 def quality(wv: Any, pairs: Sequence[Path] = ()) -> Row:
@@ -59,16 +71,21 @@ def train_ours(source: Any, settings: Row) -> tuple[Row, Any]:
     return _row(total, model.summary.seconds, peak_megabytes()), model.wv
 
 
-def train_gensim(source: Path | list[list[str]], settings: Row) -> tuple[Row, Any]:
-    """Times and vectors from gensim: in its faster `corpus_file` mode for a file."""
-    from gensim.models import Word2Vec
-
+def gensim_settings(settings: Row) -> Row:
+    """`settings` under gensim's names."""
     given = dict(settings)
     given["sg"] = int(given.pop("architecture", "skipgram") == "skipgram")
     if given.pop("objective", "negative") == "hierarchical":
         given |= {"hs": 1, "negative": 0}
+    return given
+
+
+def train_gensim(source: Path | list[list[str]], settings: Row) -> tuple[Row, Any]:
+    """Times and vectors from gensim: in its faster `corpus_file` mode for a file."""
+    from gensim.models import Word2Vec
+
     text = {"corpus_file": str(source)} if isinstance(source, Path) else {"corpus_iterable": source}
-    model = Word2Vec(**given)
+    model = Word2Vec(**gensim_settings(settings))
     reading, _ = timed(lambda: model.build_vocab(**text))
     sizes = {"total_examples": model.corpus_count, "total_words": model.corpus_total_words}
     training, _ = timed(lambda: model.train(**text, **sizes, epochs=model.epochs))

@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from gensim.models import KeyedVectors
 
-from benchmarks.harness import Row, record
-from benchmarks.queries import in_turn, random_tables, table_shapes
+from benchmarks.harness import Row, in_turn, record
+from benchmarks.queries import random_tables, table_shapes
 from skipgram_nb.vectors.formats import read_vectors
 
 
