@@ -174,11 +174,6 @@ class Table:
             self._scan(known, find_chunks(known)[0])
         return self._scan(data, edges)
 
-    def number_with_news(self, data: bytes, edges: Positions) -> tuple[Ids, int, bytes]:
-        "The number of each chunk, how many chunks were known before, and the new ones as lines of text."
-        known, used = self.count, self.used
-        return self.number(data, edges), known, self.lines(used)
-
     def _scan(self, data: bytes, edges: Positions) -> Ids:
         ids = np.empty(len(edges) // 2, np.int32)
         self.used, self.count = scan(
@@ -233,10 +228,11 @@ class Scanner:
         )
 
     def number(self, data: bytes, edges: Positions) -> tuple[Ids, int, bytes]:
-        "Number a block's chunks, as `Table.number_with_news` does."
+        "The number of each chunk, how many chunks were known before, and the new ones as lines of text."
         if self.chunks.used > CHUNK_CELLS:
             self.chunks = Table()
-        return self.chunks.number_with_news(data, edges)
+        known, used = self.chunks.count, self.chunks.used
+        return self.chunks.number(data, edges), known, self.chunks.lines(used)
 
     def finish(
         self, chunks: Ids, known: int, new: bytes, ends: Positions, size: int
