@@ -9,7 +9,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from skipgram_nb.engine.changes import copy_weights
 from skipgram_nb.engine.kernel import train_spans
+from skipgram_nb.engine.packing import DEPTH
 from skipgram_nb.engine.plan import make_plan
 from skipgram_nb.engine.threads import Threads, Worker
 from skipgram_nb.engine.weights import aligned_zeros, new_weights
@@ -18,6 +20,7 @@ from skipgram_nb.network.negative import logistic_step, train_pairs
 from skipgram_nb.settings import Settings
 
 WORDS = 12
+ROUNDING = 1e-4 if DEPTH == 1 else 1e-2  # at depth 2 the factors of each product have eight bits
 MODELS = list(itertools.product(["skipgram", "cbow"], ["negative", "hierarchical"]))
 
 
@@ -65,13 +68,23 @@ def numpy_step(plan, tree, weights, noise):
                 lost, d_h, d_rows = logistic_step(h, outputs[rows], np.array([labels]), np.array([weight]))
                 np.add.at(d_inputs, given, d_h[0])
                 np.add.at(d_outputs, rows, d_rows)
+                if plan.recipe.cbow and tree is not None:  # each path sees what the one before it did
+                    outputs[rows] -= plan.alpha * d_rows
                 loss, predictions = loss + lost, predictions + 1
     return loss, predictions, d_inputs, d_outputs
 
 
+def assert_moved_by(weights, before, input_steps, output_steps):
+    for moved, steps in (
+        (weights.inputs - before.inputs, input_steps),
+        (weights.outputs - before.outputs, output_steps),
+    ):
+        np.testing.assert_allclose(moved, steps, atol=1e-6 + ROUNDING * abs(steps).max())
+
+
 @pytest.mark.parametrize("architecture, objective", MODELS)
 @pytest.mark.parametrize("window", [1, 3, (3, 0), (0, 2), (2, 1), 40])
-@pytest.mark.parametrize("vector_size", [1, 50, 80, 100, 300])
+@pytest.mark.parametrize("vector_size", [1, 50, 80, 100, 140, 300])
 def test_one_tile_equals_the_numpy_step(architecture, objective, window, vector_size):
     ids = np.array([3, 1, 3, 7, 0, 11, 5, 2])
     for ends in [8], [3, 4, 8], [5]:
@@ -85,18 +98,15 @@ def test_one_tile_equals_the_numpy_step(architecture, objective, window, vector_
             vector_size=vector_size,
             shrink_windows=False,
         )
-        before = replace(
-            weights, padded_inputs=weights.padded_inputs.copy(), padded_outputs=weights.padded_outputs.copy()
-        )
+        before = copy_weights(weights)
         worker = Worker(plan, weights)
         tally = worker.train(plan.schedule(0, 0, 1), np.zeros(1, np.int64))
         loss, predictions, d_inputs, d_outputs = numpy_step(
             plan, tree, before, worker.scratch.noise[: plan.recipe.noise]
         )
         assert tally[:3] == (ends[-1], ends[-1], predictions)
-        assert tally.loss == pytest.approx(loss, rel=1e-4)
-        np.testing.assert_allclose(weights.inputs, before.inputs - 0.002 * d_inputs, atol=1e-5)
-        np.testing.assert_allclose(weights.outputs, before.outputs - 0.002 * d_outputs, atol=1e-5)
+        assert tally.loss == pytest.approx(loss, rel=ROUNDING)
+        assert_moved_by(weights, before, -0.002 * d_inputs, -0.002 * d_outputs)
         assert (
             not weights.padded_inputs[:, vector_size:].any()
             and not weights.padded_outputs[:, vector_size:].any()
@@ -120,7 +130,7 @@ def test_windows_cross_tiles_and_spans_but_not_sentence_ends(architecture, windo
     assert plan.spans > 3
     loss, predictions, *_ = numpy_step(plan, tree, weights, None)
     tally = Threads(plan, weights).run(0, 0, plan.spans)
-    assert tally.predictions == predictions and tally.loss == pytest.approx(loss, rel=1e-4)
+    assert tally.predictions == predictions and tally.loss == pytest.approx(loss, rel=ROUNDING / 10 + 1e-4)
 
 
 def test_far_words_count_less():
@@ -156,6 +166,28 @@ def test_no_row_moves_further_than_the_clip():
     np.testing.assert_allclose(np.linalg.norm(weights.inputs - start, axis=1)[:8], 1, atol=1e-3)
 
 
+def test_the_appearances_of_a_word_share_one_clip():
+    ids = np.array([0, 1, 0, 2, 0, 3, 0, 4])
+    plan, _, weights = plan_for(ids, [8], 1.0, window=7, shrink_windows=False, negative=20)
+    start = weights.inputs.copy()
+    Threads(plan, weights).run(0, 0, 1)
+    moved = np.linalg.norm(weights.inputs - start, axis=1)
+    assert 0.5 < moved[0] < 1.001 and np.allclose(moved[1:5], 1, atol=1e-3)
+
+
+@pytest.mark.parametrize("window", [2, 5, (9, 0), 40])
+def test_a_full_tile_equals_the_numpy_step(window):
+    """Its blocks start at every offset, and some are pushed back from the end of the table."""
+    ids = np.random.default_rng(1).integers(0, WORDS, 31)
+    for architecture, ends in itertools.product(["skipgram", "cbow"], [[31], [1, 6, 7, 22, 23, 24, 31]]):
+        settings = dict(architecture=architecture, window=window, shrink_windows=False)
+        plan, tree, weights = plan_for(ids, ends, 1e-4, tile=32, **settings)
+        before, worker = copy_weights(weights), Worker(plan, weights)
+        worker.train(plan.schedule(0, 0, 1), np.zeros(1, np.int64))
+        *_, d_inputs, d_outputs = numpy_step(plan, tree, before, worker.scratch.noise[: plan.recipe.noise])
+        assert_moved_by(weights, before, -1e-4 * d_inputs, -1e-4 * d_outputs)
+
+
 def test_a_confidently_wrong_pair_still_gets_its_gradient():
     plan, tree, weights = plan_for(
         np.array([0, 1]), [2], 0.01, window=(0, 1), objective="hierarchical", vector_size=1
@@ -178,7 +210,7 @@ def test_the_kernel_stays_inside_its_buffers(architecture, objective):
         raw = aligned_zeros((bundle.nbytes + 8192,), np.uint8)
         fences.extend([raw[:4096], raw[4096 + bundle.nbytes :]])
         fences[-1][:] = fences[-2][:] = 0xFF  # as floats these are NaN, so that reading them shows too
-        return raw[4096 : 4096 + bundle.nbytes].view(bundle.dtype)
+        return raw[4096 : 4096 + bundle.nbytes].view(bundle.dtype).reshape(bundle.shape)
 
     for _ in range(25):
         ends = np.cumsum(random.integers(1, random.choice([3, 30, 400]), 6))
@@ -226,13 +258,20 @@ def run_python(*arguments, **variables):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("cpu, features", [("haswell", "+sse2,+avx,+avx2,+fma"), ("x86-64", "+sse2")])
-def test_the_step_is_the_same_on_narrower_registers(cpu, features):
+@pytest.mark.parametrize(
+    "cpu, features",
+    [
+        ("x86-64-v4", "+sse2,+avx,+avx2,+fma,+avx512f,+avx512vl,+avx512bw,+avx512dq"),
+        ("haswell", "+sse2,+avx,+avx2,+fma"),
+        ("x86-64", "+sse2"),
+    ],
+)
+def test_the_step_is_the_same_on_other_processors(cpu, features):
     from skipgram_nb.engine.lanes import FEATURES
 
     if not set(features.split(",")) <= set(FEATURES):
         pytest.skip(f"this processor cannot run code for {cpu}")
-    tests = "numpy_step or inside_its_buffers"
+    tests = "numpy_step or inside_its_buffers or clip or cross_tiles"
     run_python("-m", "pytest", __file__, "-k", tests, NUMBA_CPU_NAME=cpu, NUMBA_CPU_FEATURES=features)
 
 

@@ -4,9 +4,10 @@
 
 # %% auto #0
 __all__ = ['FEATURES', 'WIDTH', 'REGISTERS', 'BYTES', 'FLOATS', 'INTEGERS', 'LANES', 'Lanes', 'LanesType', 'instruction',
-           'address_of', 'load', 'store', 'prefetch_to_write', 'prefetch_to_read', 'splat', 'ramp', 'if_negative',
-           'absolute', 'miss_and_loss', 'outer_zeros', 'outer_add', 'load_each', 'splat_each', 'store_rows',
-           'store_totals']
+           'call_llvm', 'multiply_add', 'pick', 'emit_load', 'emit_store', 'address_of', 'load', 'store',
+           'prefetch_to_write', 'prefetch_to_read', 'splat', 'ramp', 'if_negative', 'absolute', 'square_root',
+           'any_negative', 'tail', 'error_and_loss', 'four_of', 'spaced', 'outer_zeros', 'outer_add', 'load_each',
+           'splat_each', 'store_rows', 'halve', 'store_totals']
 
 # %% ../../nbs/engine/02_lanes.ipynb #226fc4df
 import operator
@@ -71,28 +72,35 @@ def instruction(
 
     return define
 
-
-def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+# %% ../../nbs/engine/02_lanes.ipynb #a6b83aab
+def call_llvm(builder: Any, name: str, result: Any, *values: Any) -> Any:
     "Call one of LLVM's built-in functions."
     kind = ir.FunctionType(result, [value.type for value in values])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
 
 
-def _pick(builder: Any, a: Any, b: Any, lanes: Any) -> Any:
+def multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
+    "`a * b + c`, in one instruction if the processor has it."
+    return call_llvm(builder, f"llvm.fmuladd.v{WIDTH}f32", FLOATS, a, b, c)
+
+
+def pick(builder: Any, a: Any, b: Any, lanes: Any) -> Any:
     "A vector of the given lanes of `a` followed by `b`."
     return builder.shuffle_vector(a, b, ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), list(lanes)))
 
 
 def _splat(builder: Any, value: Any) -> Any:
     first = builder.insert_element(FLOATS(None), value, cgutils.int32_t(0))
-    return _pick(builder, first, first, [0] * WIDTH)
+    return pick(builder, first, first, [0] * WIDTH)
 
 
-def _load(builder: Any, address: Any, kind: Any = FLOATS) -> Any:
+def emit_load(builder: Any, address: Any, kind: Any = FLOATS) -> Any:
+    "The value of LLVM's type `kind` at `address`."
     return builder.load(builder.inttoptr(address, kind.as_pointer()), align=4, typ=kind)
 
 
-def _store(builder: Any, address: Any, value: Any) -> None:
+def emit_store(builder: Any, address: Any, value: Any) -> None:
+    "Write `value` at `address`."
     builder.store(value, builder.inttoptr(address, value.type.as_pointer()), align=4)
 
 # %% ../../nbs/engine/02_lanes.ipynb #f48c2cd6
@@ -105,19 +113,21 @@ def address_of(array: Any) -> Any:
 @instruction(LANES, types.int64)
 def load(builder: Any, address: Any) -> Any:
     "The `WIDTH` floats at `address`."
-    return _load(builder, address)
+    return emit_load(builder, address)
 
 
 @instruction(types.void, types.int64, LANES)
 def store(builder: Any, address: Any, lanes: Any) -> None:
     "Write `lanes` at `address`."
-    _store(builder, address, lanes)
+    emit_store(builder, address, lanes)
 
 
 def _prefetch(builder: Any, address: Any, writing: bool) -> None:
     # 3: into the nearest cache; 1: it is data
     flags = (cgutils.int32_t(flag) for flag in (int(writing), 3, 1))
-    _call(builder, "llvm.prefetch.p0", ir.VoidType(), builder.inttoptr(address, cgutils.voidptr_t), *flags)
+    call_llvm(
+        builder, "llvm.prefetch.p0", ir.VoidType(), builder.inttoptr(address, cgutils.voidptr_t), *flags
+    )
 
 
 @instruction(types.void, types.int64)
@@ -153,9 +163,22 @@ def if_negative(builder: Any, test: Any, then: Any, otherwise: Any) -> Any:
 @instruction(LANES, LANES)
 def absolute(builder: Any, lanes: Any) -> Any:
     "Each lane without its sign."
-    return _call(builder, f"llvm.fabs.v{WIDTH}f32", FLOATS, lanes)
+    return call_llvm(builder, f"llvm.fabs.v{WIDTH}f32", FLOATS, lanes)
 
 
+@instruction(LANES, LANES)
+def square_root(builder: Any, lanes: Any) -> Any:
+    "The square root of each lane."
+    return call_llvm(builder, f"llvm.sqrt.v{WIDTH}f32", FLOATS, lanes)
+
+
+@instruction(types.boolean, LANES)
+def any_negative(builder: Any, lanes: Any) -> Any:
+    "Is any lane below zero?"
+    answers = builder.bitcast(builder.fcmp_ordered("<", lanes, FLOATS(None)), ir.IntType(WIDTH))
+    return builder.icmp_unsigned("!=", answers, answers.type(0))
+
+# %% ../../nbs/engine/02_lanes.ipynb #4afeaed3
 def _define_operator(symbol: Any, name: str) -> None:
     def emit(builder: Any, a: Any, b: Any) -> Any:
         return getattr(builder, name)(a, b, flags=["contract"])
@@ -170,7 +193,7 @@ for _symbol, _name in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "
 # %% ../../nbs/engine/02_lanes.ipynb #89ee4846
 @instruction(LANES, LANES)
 def _nearest_whole(builder: Any, lanes: Any) -> Any:
-    return _call(builder, f"llvm.rint.v{WIDTH}f32", FLOATS, lanes)
+    return call_llvm(builder, f"llvm.rint.v{WIDTH}f32", FLOATS, lanes)
 
 
 @instruction(LANES, LANES, LANES)
@@ -180,20 +203,39 @@ def _times_two_to_the(builder: Any, lanes: Any, whole: Any) -> Any:
 
 
 @inlined
-def miss_and_loss(z: Lanes) -> tuple[Lanes, Lanes]:
-    "1 - sigmoid(z) and -log(sigmoid(z)), each to about five decimal places."
-    x = absolute(z) * splat(-1.442695)
+def tail(u: Lanes) -> Lanes:
+    "t = exp(-|u|), to about five decimal places."
+    x = absolute(u) * splat(-1.442695)
     # Keeps t, and products of it, clear of the slow subnormal floats
     x = if_negative(x + splat(40), splat(-40), x)
     whole = _nearest_whole(x)
     f = x - whole
     t = splat(0.2402235) + f * (splat(0.05592198) + f * splat(0.00966637))
-    t = _times_two_to_the(splat(1) + f * (splat(0.6931210) + f * t), whole)
+    return _times_two_to_the(splat(1) + f * (splat(0.6931210) + f * t), whole)
+
+
+@inlined
+def error_and_loss(weight: Lanes, u: Lanes, t: Lanes) -> tuple[Lanes, Lanes]:
+    "The error and the loss of pairs with these signed weights and scores, given `t = tail(u)`."
+    z = weight * u
     log = splat(0.2894748) + t * (splat(-0.1360628) + t * splat(0.03215845))
     log = t * (splat(0.9994956) + t * (splat(-0.4919090) + t * log))
-    return if_negative(z, splat(1), t) / (splat(1) + t), if_negative(z, log - z, log)
+    error = weight * if_negative(z, splat(1), t) / (splat(1) + t)
+    return error, absolute(weight) * log - if_negative(z, z, splat(0))
 
 # %% ../../nbs/engine/02_lanes.ipynb #21a84b41
+@inlined
+def four_of(addresses: Any, i: int) -> Any:
+    "Items `i` to `i + 3` of an array."
+    return addresses[i], addresses[i + 1], addresses[i + 2], addresses[i + 3]
+
+
+@inlined
+def spaced(start: int, step: int) -> Any:
+    "Four addresses, `step` bytes apart."
+    return start, start + step, start + 2 * step, start + 3 * step
+
+# %% ../../nbs/engine/02_lanes.ipynb #ca63b1c6
 @instruction(lambda xs, ys: types.UniTuple(LANES, len(xs) * len(ys)), None, None)
 def outer_zeros(builder: Any, xs: Any, ys: Any) -> Any:
     "A register of zeros for every pair of an item of `xs` and an item of `ys`."
@@ -204,9 +246,8 @@ def outer_zeros(builder: Any, xs: Any, ys: Any) -> Any:
 def outer_add(builder: Any, sums: Any, xs: Any, ys: Any) -> Any:
     "`sums[i * len(ys) + j] + xs[i] * ys[j]` for every i and j."
     sums, xs, ys = (cgutils.unpack_tuple(builder, registers) for registers in (sums, xs, ys))
-    name = f"llvm.fmuladd.v{WIDTH}f32"
     return cgutils.pack_array(
-        builder, [_call(builder, name, FLOATS, *xy, s) for xy, s in zip(product(xs, ys), sums)]
+        builder, [multiply_add(builder, x, y, s) for (x, y), s in zip(product(xs, ys), sums)]
     )
 
 
@@ -214,14 +255,14 @@ def outer_add(builder: Any, sums: Any, xs: Any, ys: Any) -> Any:
 def load_each(builder: Any, addresses: Any, offset: Any) -> Any:
     "A register from `offset` bytes past each of `addresses`."
     starts = cgutils.unpack_tuple(builder, addresses)
-    return cgutils.pack_array(builder, [_load(builder, builder.add(start, offset)) for start in starts])
+    return cgutils.pack_array(builder, [emit_load(builder, builder.add(start, offset)) for start in starts])
 
 
 @instruction(lambda addresses, _: types.UniTuple(LANES, len(addresses)), None, types.int64)
 def splat_each(builder: Any, addresses: Any, offset: Any) -> Any:
     "A register of copies of the one float at `offset` bytes past each of `addresses`."
     starts = cgutils.unpack_tuple(builder, addresses)
-    floats = [_load(builder, builder.add(start, offset), ir.FloatType()) for start in starts]
+    floats = [emit_load(builder, builder.add(start, offset), ir.FloatType()) for start in starts]
     return cgutils.pack_array(builder, [_splat(builder, value) for value in floats])
 
 # %% ../../nbs/engine/02_lanes.ipynb #30dabf25
@@ -230,19 +271,20 @@ def store_rows(builder: Any, addresses: Any, offset: Any, sums: Any) -> None:
     "Write an equal share of `sums` at `offset` bytes past each of `addresses`."
     starts, sums = cgutils.unpack_tuple(builder, addresses), cgutils.unpack_tuple(builder, sums)
     for (start, k), lanes in zip(product(starts, range(len(sums) // len(starts))), sums):
-        _store(builder, builder.add(builder.add(start, offset), offset.type(k * BYTES)), lanes)
+        emit_store(builder, builder.add(builder.add(start, offset), offset.type(k * BYTES)), lanes)
 
 
-def _alternate(level: int, parity: int) -> list[int]:
-    "Every other lane of two registers: single lanes within each group of four at first, then whole groups."
+def halve(builder: Any, sums: list[Any], level: int) -> list[Any]:
+    "Add neighbours in each two registers: single lanes within a group of four at levels 0 and 1, then whole groups."
     if level < 2:
-        return [
-            group + side + lane + parity
-            for group in range(0, WIDTH, 4)
-            for side in (0, WIDTH)
-            for lane in (0, 2)
+        evens = [
+            group + side + lane for group in range(0, WIDTH, 4) for side in (0, WIDTH) for lane in (0, 2)
         ]
-    return [group + lane for group in range(4 * parity, 2 * WIDTH, 8) for lane in range(4)]
+    else:
+        evens = [group + lane for group in range(0, 2 * WIDTH, 8) for lane in range(4)]
+    odds = [lane + (1 if level < 2 else 4) for lane in evens]
+    pairs = zip(sums[::2], sums[1::2] or sums)
+    return [builder.fadd(pick(builder, a, b, evens), pick(builder, a, b, odds)) for a, b in pairs]
 
 
 @instruction(types.void, None, types.int64, None)
@@ -250,13 +292,11 @@ def store_totals(builder: Any, addresses: Any, offset: Any, sums: Any) -> None:
     "Add up each register of `sums`, and write four of the totals at `offset` bytes past each of `addresses`."
     sums = cgutils.unpack_tuple(builder, sums)
     for level in range(WIDTH.bit_length() - 1):
-        evens, odds = (_alternate(level, parity) for parity in (0, 1))
-        pairs = zip(sums[::2], sums[1::2] or sums)
-        sums = [builder.fadd(_pick(builder, a, b, evens), _pick(builder, a, b, odds)) for a, b in pairs]
+        sums = halve(builder, sums, level)
     for k, start in enumerate(cgutils.unpack_tuple(builder, addresses)):
         register, lane = divmod(4 * k, WIDTH)
-        _store(
+        emit_store(
             builder,
             builder.add(start, offset),
-            _pick(builder, sums[register], sums[register], range(lane, lane + 4)),
+            pick(builder, sums[register], sums[register], range(lane, lane + 4)),
         )

@@ -134,6 +134,7 @@ def _recipe(
         tile,
         noise_rows(1 if cbow else positives, settings.negative) if tree is None else 0,
         settings.negative,
+        settings.vector_size,
         4 * padded_size(settings.vector_size),
         *map(
             _read_only,

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiling import inlined, kernel
+from .lanes import address_of, prefetch_to_read
 from .weights import aligned_zeros
 
 # %% ../../nbs/engine/04_spans.ipynb #0bf91342
@@ -65,6 +66,9 @@ def _survivors(
     "Walk from token `begin` to `end`, forwards (1) or back (-1), writing survivors from `rows[n]` until `full`."
     position = begin
     while position != end and n != full:
+        later = 4 * text.ids[np.uint64(min(position + 32, len(text.ids) - 1))]
+        prefetch_to_read(address_of(text.row_of) + later)
+        prefetch_to_read(address_of(text.keep) + later)
         word = np.uint32(text.ids[np.uint64(position)])
         rows[np.uint64(n)] = text.row_of[word]
         n += way * int(uniform(random_bits(key, position)) < text.keep[word])
