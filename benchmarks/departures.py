@@ -2,7 +2,7 @@
 
 python -m benchmarks.departures CORPUS... [--pairs FILE]
 
-Each CORPUS is a path, or "sample" for the bundled text. The result is shown in nbs/engine/08_defaults.ipynb.
+Each CORPUS is a path, or "sample" for the bundled text. The result is shown in nbs/engine/11_defaults.ipynb.
 """
 
 import argparse
@@ -34,12 +34,15 @@ def in_order(seed: int, epoch: int, spans: int) -> tuple[int, Any]:
 
 CHANGES: dict[str, tuple[dict[str, Any], Any]] = {
     "none": ({}, nullcontext()),
-    "one rate, 0.025": ({"alpha": 0.025}, patch("skipgram_nb.engine.plan.frequency_scale", np.ones_like)),
-    "one rate, 0.05": ({"alpha": 0.05}, patch("skipgram_nb.engine.plan.frequency_scale", np.ones_like)),
+    "one rate, 0.025": ({"alpha": 0.025}, patch("skipgram_nb.engine.rates.frequency_scale", np.ones_like)),
+    "one rate, 0.05": ({"alpha": 0.05}, patch("skipgram_nb.engine.rates.frequency_scale", np.ones_like)),
+    "no weight decay": ({"weight_decay": 0}, nullcontext()),
     "narrow start": ({}, patch("skipgram_nb.starting.new_weights", narrow_start)),
     "text in order": ({}, patch("skipgram_nb.engine.plan._shuffled", in_order)),
     "1 epoch": ({"epochs": 1}, nullcontext()),
     "1 epoch, at the rate for 5": ({"epochs": 1, "alpha": 0.08}, nullcontext()),
+    "20 epochs": ({"epochs": 20}, nullcontext()),
+    "20 epochs, no weight decay": ({"epochs": 20, "weight_decay": 0}, nullcontext()),
 }
 
 

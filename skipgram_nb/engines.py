@@ -26,6 +26,9 @@ class Engine(Protocol):
     def run(self, epoch: int, first: int, last: int) -> Tally:
         "Train on the spans from `first` up to `last` of `epoch`."
 
+    def shrink(self, factor: float) -> None:
+        "Multiply every weight by `factor`."
+
     def sync(self) -> None:
         "Make the `Weights` current, so that they can be read."
 

@@ -66,6 +66,7 @@ class Summary:
     alpha: float
     min_alpha: float
     sample: float
+    weight_decay: float = 0.0
 
     def __str__(self) -> str:
         skipped = [(self.skipped, "missing text(s)"), (self.skipped_files, "file(s)")]

@@ -89,6 +89,8 @@ class Run:
         while not self.finished:
             last = min(self.plan.spans, at.span + granule * math.ceil(size / granule))
             began = perf_counter()
+            if self.plan.weight_decay and at.history and not at.tally.read:
+                engine.shrink(self.plan.shrinkage(len(at.history)))
             tally = engine.run(len(at.history), at.span, last)
             seconds = perf_counter() - began
             if not math.isfinite(tally.loss):

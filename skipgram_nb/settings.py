@@ -156,6 +156,11 @@ class _NetworkSettings(_TextSettings):
         _real("a number from 0 to 1", lambda v: 0 <= v <= 1),
         "The last learning rate. By default it is near 0.",
     )
+    weight_decay: float | None = _learning(
+        None,
+        _real("a number from 0 to 0.9", lambda v: 0 <= v <= 0.9),
+        "The share by which the weights shrink between epochs, at the first learning rate. By default it suits the run.",
+    )
     epochs: int = _learning(5, _whole(1), "Passes over the corpus.")
     patience: int | None = _learning(
         None, _whole(1), "Stop after this many epochs with no better held-out loss."
@@ -163,7 +168,9 @@ class _NetworkSettings(_TextSettings):
     freeze: bool = _learning(
         False, SWITCH, "Leave the starting vectors as they are, and train only new words."
     )
-    classic: bool = _learning(False, SWITCH, "The paper's update: one rate for all words, and no centring.")
+    classic: bool = _learning(
+        False, SWITCH, "The paper's update: one rate for all words, no weight decay and no centring."
+    )
     seed: int = _learning(1, _whole(0, 2**63 - 1), "The seed of every random choice.")
     deterministic: bool = _learning(
         False, SWITCH, "Give the same vectors for a seed on any number of workers."

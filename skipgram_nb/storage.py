@@ -24,7 +24,7 @@ from .vectors.keyed import Vectors
 from .vectors.lookup import freeze
 
 # %% ../nbs/library/model_file.ipynb #651be0b3
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MARK = "skipgram_nb"
 
 
@@ -88,12 +88,12 @@ def _checksums(path: StrPath, metadata: dict[str, str] | None) -> dict[str, int]
         )
     try:
         label = json.loads((metadata or {})[_MARK])
-        if label["version"] == FORMAT_VERSION:
+        if label["version"] in range(1, FORMAT_VERSION + 1):
             return dict(label["crc32"])
     except (ValueError, KeyError, TypeError) as error:
         raise _damaged(path, "its label cannot be read") from error
     raise ValueError(
-        f"{path} has format version {label['version']}, and this release reads version {FORMAT_VERSION}; "
+        f"{path} has format version {label['version']}, and this release reads versions 1 to {FORMAT_VERSION}; "
         "upgrade skipgram_nb"
     )
 

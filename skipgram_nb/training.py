@@ -59,7 +59,7 @@ def _inherit(given: Mapping[str, Any], start: Model | Vectors | None) -> Setting
         fixed |= {
             name: getattr(start.settings, name) for name in TOKEN_SETTINGS if start.tokenizer is not None
         }
-        learning = start.settings.of("learning") | {"patience": None, "freeze": False}
+        learning = start.settings.of("learning") | {"patience": None, "freeze": False, "weight_decay": None}
     settings = make_settings(given, Settings(**fixed, **learning))
     actual = vars(settings) | token_settings(settings)
     for name, value in fixed.items():
@@ -79,6 +79,8 @@ def _check_call(settings: Settings, start: object, validation: Any) -> None:
         )
     if settings.freeze and start is None:
         raise ValueError("freeze=True needs vectors to freeze; give them with start=")
+    if settings.weight_decay and start is not None:
+        raise ValueError("weight_decay would wear away what start= has learnt from other text; leave it out")
     for name, value in settings.of("phrases").items():
         if settings.phrases == 0 and value != getattr(Settings, name):
             raise ValueError(
@@ -162,6 +164,7 @@ def _summary(run: Run, corpus: Corpus, before: int) -> Summary:
         alpha=plan.alpha,
         min_alpha=plan.min_alpha,
         sample=plan.sample,
+        weight_decay=plan.weight_decay,
     )
 
 # %% ../nbs/library/training.ipynb #950110b4
@@ -253,6 +256,8 @@ def train(
             network.shares,
             network.row_of,
         )
+        if start is not None:
+            plan = replace(plan, weight_decay=0.0)
         if isinstance(text.corpus, Remote):
             plan, make_engine = text.corpus.whole(plan), partial(Cluster, corpus=text.corpus)
         run = Run(plan, network.weights, tokens_kept)

@@ -164,6 +164,13 @@ class TestTwoNodes:
         assert unbroken.history[-1].loss < 1.05 * alone.history[-1].loss
         assert_whole(unbroken)
 
+    def test_weight_decay_reaches_the_actors(self, unbroken, path):
+        settings = SMALL | {"epochs": 3, "weight_decay": 0.9, "alpha": 0.005}
+        spread, alone = sg.train(path, cluster="auto", **settings), sg.train(path, **settings)
+        undecayed = sg.train(path, **settings | {"weight_decay": 0})
+        losses = [model.history[-1].loss for model in (spread, alone, undecayed)]
+        assert abs(losses[0] - losses[1]) < 0.3 * abs(losses[1] - losses[2])
+
     def test_an_open_connection_is_not_overridden(self, unbroken, path):
         with pytest.raises(ValueError, match="connected already"):
             sg.train(path, cluster="local")

@@ -182,6 +182,15 @@ def test_rate_falls_on_the_plans_schedule(device):
     )
 
 
+def decayed():
+    settings = dict(alpha=1e-12, min_alpha=0, epochs=2, weight_decay=0.5, vector_size=16, min_count=1)
+    return sg.train(np.arange(30).reshape(3, 10), device="cuda", **settings).inputs
+
+
+def test_weight_decay_reaches_the_device(device):
+    np.testing.assert_allclose(device(decayed), 0.75 * new_weights(30, 30, 16, seed=1).inputs, atol=1e-6)
+
+
 def test_steps_are_clipped_and_frozen_rows_stay(device):
     frozen = np.arange(30) % 3 == 0
     plan = plan_for(np.arange(30), [30], frozen)

@@ -66,8 +66,15 @@ def test_a_file_of_format_version_1_still_loads():
     model = sg.load(VERSION_1)
     assert len(model.wv) == 21 and model.settings.objective == "hierarchical" and len(model.history) == 5
     assert model.wv["apple"][:2].tolist() == pytest.approx([-0.17630102, 0.63460463])
+    assert model.settings.weight_decay is None and model.summary.weight_decay == 0
     assert (model.embed("Red hot pepper!") == model.wv["red_hot_pepper"]).all()
     assert "watney" in sg.train([*two_topics(), "watney"], start=model).wv  # it had been seen four times
+
+
+def test_a_file_of_format_version_2_still_loads():
+    model = sg.load(VERSION_1.with_name("model_v2.safetensors"))
+    assert len(model.wv) == 20 and model.settings.weight_decay == model.summary.weight_decay == 0.1
+    assert model.wv["apple"][:2].tolist() == pytest.approx([-0.85584903, 0.14749925])
 
 
 def test_every_truncation_and_changed_bit_is_refused_or_harmless(path):
@@ -85,9 +92,9 @@ def test_every_truncation_and_changed_bit_is_refused_or_harmless(path):
 
 
 def test_other_files_are_named_for_what_they_are(path):
-    safetensors.numpy.save_file({"x": np.zeros(1)}, path, {"skipgram_nb": json.dumps({"version": 2})})
+    safetensors.numpy.save_file({"x": np.zeros(1)}, path, {"skipgram_nb": json.dumps({"version": 3})})
     for load in sg.load, sg.load_vectors:
-        with pytest.raises(ValueError, match="version 2.*upgrade"):
+        with pytest.raises(ValueError, match="version 3.*upgrade"):
             load(path)
     safetensors.numpy.save_file({"x": np.zeros(1)}, path)
     with pytest.raises(ValueError, match="not a skipgram_nb model"):

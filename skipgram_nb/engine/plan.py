@@ -14,7 +14,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .rates import default_alpha, default_sample, frequency_scale, noise_rows, rate_cap
+from skipgram_nb.engine.rates import (
+    default_alpha,
+    default_sample,
+    default_weight_decay,
+    noise_rows,
+    rate_cap,
+    rate_shares,
+)
 from .spans import Schedule, Text
 from .weights import padded_size
 from .workspace import Recipe
@@ -52,6 +59,7 @@ class Plan:
     sample: float
     alpha: float
     min_alpha: float
+    weight_decay: float
     positives: float  # The mean number of context words of a surviving token
     input_visits: NDArray[np.float64]  # How often each word is expected to survive in an epoch
     # How often each output row is expected to be trained, for each context position
@@ -69,13 +77,20 @@ class Plan:
     def spans(self) -> int:
         return math.ceil(len(self.text.ids) / self.span_tokens)
 
+    def _left(self, epochs: Any) -> Any:
+        "The share of the starting rates that is left after so many `epochs`."
+        return 1 - epochs / self.settings.epochs * (1 - self.min_alpha / self.alpha)
+
+    def shrinkage(self, epoch: int) -> float:
+        "The factor on every weight at the start of `epoch`."
+        return float(1 - self.weight_decay * self._left(epoch))
+
     def schedule(self, epoch: int, first: int, last: int) -> Schedule:
         "Spans `first` to `last` of `epoch`, both counted from 0."
         key, order = _shuffled(self.settings.seed, epoch, self.spans)
         begin = order[first:last] * self.span_tokens
         end = np.minimum(begin + self.span_tokens, len(self.text.ids))
-        done = (epoch + np.arange(first, last) / self.spans) / self.settings.epochs
-        decay = 1 - done * (1 - self.min_alpha / self.alpha)
+        decay = self._left(epoch + np.arange(first, last) / self.spans)
         return Schedule(
             key, begin, end, np.searchsorted(self.text.ends, begin, "right"), decay.astype(np.float32)
         )
@@ -170,18 +185,18 @@ def make_plan(
     else:
         visits = np.bincount(tree.nodes, np.repeat(kept, np.diff(tree.offsets)), max(1, len(counts) - 1))
         pairs_each = visits.sum() / kept.sum()
-    input_rates, output_rates = np.full(len(kept), alpha), np.full(len(visits), alpha)
-    if not settings.classic:
-        input_rates *= frequency_scale(kept)
-        output_rates *= frequency_scale(kept) if tree is None else frequency_scale(visits) ** 2
-        if recipe.cbow and tree is not None:
-            input_rates, output_rates = alpha / 3 * np.sqrt(frequency_scale(kept)), 2.5 * output_rates
+    input_rates, output_rates = (alpha * share for share in rate_shares(settings, kept, visits))
     input_load = kept / kept.sum() * positives * pairs_each
     output_load = visits / kept.sum() * (1 if recipe.cbow else positives)
     input_rates = np.minimum(input_rates, rate_cap(recipe.tile * input_load))
     output_rates = np.minimum(output_rates, rate_cap(recipe.tile * output_load))
     if frozen is not None:
         input_rates[frozen] = 0
+    decay = (
+        default_weight_decay(settings, kept.sum(), positives)
+        if settings.weight_decay is None
+        else settings.weight_decay
+    )
     return Plan(
         settings,
         Text(*map(_read_only, text, (np.int32, np.int64, np.int32, np.float32))),
@@ -189,6 +204,7 @@ def make_plan(
         sample,
         alpha,
         min_alpha,
+        decay,
         positives,
         kept,
         visits,

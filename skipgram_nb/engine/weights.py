@@ -44,6 +44,11 @@ class Weights:
     def outputs(self) -> NDArray[np.float32]:
         return self.padded_outputs[:, : self.vector_size]
 
+    def shrink(self, factor: float) -> None:
+        "Multiply both matrices by `factor`."
+        for matrix in self.padded_inputs, self.padded_outputs:
+            matrix *= np.float32(factor)
+
 # %% ../../nbs/library/weights.ipynb #b3413656
 BLOCK = 2**19  # Floats that are handled at once: few enough to stay in the processor's cache
 
