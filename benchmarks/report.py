@@ -1,6 +1,8 @@
 """Recorded results as Markdown, for the pages that show them."""
 
 import json
+from collections.abc import Collection
+from operator import itemgetter
 from typing import Any
 
 from IPython.display import Markdown
@@ -21,16 +23,21 @@ def _cell(value: Any) -> str:
     return f"{value:,.0f}" if isinstance(value, int) or abs(value) >= 100 else f"{value:.3g}"
 
 
+def _markdown(rows: list[Row], results: list[Row], leave_out: Collection[str] = ()) -> Markdown:
+    columns = [key for key in dict.fromkeys(key for row in rows for key in row) if key not in leave_out]
+    lines = [columns, ["---"] * len(columns), *([_cell(row.get(key)) for key in columns] for row in rows)]
+    table = "\n".join("| " + " | ".join(line) + " |" for line in lines)
+    sources = (f"`{result['command']}` on {result['hardware']}." for result in results)
+    return Markdown("\n\n".join([table, *sources]))
+
+
 def show(name: str, *leave_out: str) -> Markdown:
     """The table recorded under `name`, without the columns `leave_out`, over its command and hardware."""
     result = load(name)
-    columns = [
-        key for key in dict.fromkeys(key for row in result["rows"] for key in row) if key not in leave_out
-    ]
-    lines = [
-        columns,
-        ["---"] * len(columns),
-        *([_cell(row.get(key)) for key in columns] for row in result["rows"]),
-    ]
-    table = "\n".join("| " + " | ".join(line) + " |" for line in lines)
-    return Markdown(f"{table}\n\n`{result['command']}` on {result['hardware']}.")
+    return _markdown(result["rows"], [result], leave_out)
+
+
+def show_together(*names: str, by: tuple[str, ...]) -> Markdown:
+    """The tables recorded under `names` as one, sorted by the columns `by`."""
+    results = list(map(load, names))
+    return _markdown(sorted((row for r in results for row in r["rows"]), key=itemgetter(*by)), results)

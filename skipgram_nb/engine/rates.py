@@ -31,7 +31,7 @@ def rate_shares(
     if settings.objective != "hierarchical":
         return words, words
     nodes = frequency_scale(visits) ** 2
-    return (np.sqrt(words) / 3, 2.5 * nodes) if settings.architecture == "cbow" else (words, nodes)
+    return (np.sqrt(words) / 3, 4 * nodes) if settings.architecture == "cbow" else (words, nodes)
 
 # %% ../../nbs/engine/11_defaults.ipynb #259e5eb6
 def default_alpha(settings: Settings) -> float:
