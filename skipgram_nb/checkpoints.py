@@ -12,7 +12,7 @@ import threading
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -91,11 +91,12 @@ def resume(path: str, run: Run, identity: dict[str, Any]) -> bool:
     "Move `run` to where the checkpoint at `path` stopped, and say whether there was one."
     if not _exists(path):
         return False
-    parts = read_parts(path, {"run", "run_inputs", "run_outputs", "best_inputs", "outputs"})
+    parts = read_parts(path, {"run", "summary", "run_inputs", "run_outputs", "best_inputs", "outputs"})
     state = parts["run"]
     for difference, value in identity.items():
         if state["identity"].get(difference) != value:
             raise _not_ours(path, f"it was made with {difference}")
+    run.plan = replace(run.plan, weight_decay=parts["summary"].get("weight_decay", 0.0))
     run.weights.inputs[:], run.weights.outputs[:] = (
         parts["run_inputs"],
         parts.get("run_outputs", parts["outputs"]),

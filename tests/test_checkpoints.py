@@ -10,6 +10,7 @@ import pytest
 from toys import METHODS, baskets, two_topics
 
 import skipgram_nb as sg
+from skipgram_nb import storage
 from skipgram_nb.engine.threads import Threads
 
 
@@ -155,3 +156,18 @@ def test_a_run_killed_at_random_moments_ends_with_the_same_vectors(path):
     assert set(statuses) <= {0, -signal.SIGKILL} and statuses.count(-signal.SIGKILL) >= 3, done.stderr
     assert_same(sg.train(baskets(), checkpoint=path, workers=1, epochs=20), sg.load(f"{path}.unbroken"))
     assert len(os.listdir(path.parent)) == 2  # no half-written drafts are left
+
+
+def test_a_checkpoint_of_format_version_1_goes_on_without_weight_decay(path):
+    stop_after(1, baskets(500), path, workers=1, weight_decay=0)
+    parts = storage.read_parts(path)
+    for record in parts["settings"], parts["summary"], parts["run"]["settings"]:
+        del record["weight_decay"]
+    with patch.object(storage, "FORMAT_VERSION", 1):
+        storage.write_parts(path, parts)
+    stop_after(1, baskets(500), path, workers=1)
+    unbroken = sg.train(baskets(500), workers=1, weight_decay=0)
+    for _ in "unfinished", "finished":
+        resumed = sg.train(baskets(500), checkpoint=path, workers=1)
+        assert_same(resumed, unbroken)
+        assert resumed.summary.weight_decay == 0
