@@ -75,7 +75,8 @@ def main() -> None:
         rows = [
             measure("lock-free, 2 workers", path, {}, args.seeds, args.pairs),
             measure("deterministic, 2 workers", path, {"deterministic": True}, args.seeds, args.pairs),
-            measure("lock-free, 1 worker", path, {"workers": 1}, args.seeds[:1], args.pairs),
+            measure("lock-free, 1 worker", path, {"workers": 1}, args.seeds, args.pairs),
+            measure("lock-free, 16 workers", path, {"workers": 16}, args.seeds, args.pairs),
         ]
         if args.actors:
             with two_nodes():

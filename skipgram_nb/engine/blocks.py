@@ -164,12 +164,12 @@ def find_errors(
     "Pack both lists, make weight * (label - sigmoid(score)) the factor of each pair, and add to the lanes at `losses`."
     pack(inputs, shape.inputs, shape.row_bytes)
     for block in range(scores, _score(shape, inputs, outputs, table, scores, queue), BLOCK):
-        fetch_next(queue, shape.row_bytes)
         u = load_each(spaced(block, BYTES), 0)
         store_rows((block,), 4 * BYTES, (tail(u[0]), tail(u[1]), tail(u[2]), tail(u[3])))
     block, total = scores, load(losses)
     for j in range(0, shape.outputs, 4):
         for i in _blocks(outputs, j, table):
+            fetch_next(queue, shape.row_bytes)
             w = load_weights(table, j, i)
             a, b, c, d = _weigh(w, 0, block), _weigh(w, 1, block), _weigh(w, 2, block), _weigh(w, 3, block)
             store_factors(table, j, i, (a[0], b[0], c[0], d[0]))
