@@ -2,6 +2,7 @@
 
 import compileall
 import json
+import math
 import os
 import platform
 import re
@@ -33,10 +34,15 @@ def timed(job: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
     return min(times), result
 
 
-def in_turn(ours: Callable[[], Any], peer: Callable[[], Any], rounds: int) -> tuple[float, float]:
-    """The least seconds that each job took. They take turns, so that a busy spell slows both."""
-    our_times, peer_times = zip(*[(timed(ours)[0], timed(peer)[0]) for _ in range(rounds)])
-    return min(our_times), min(peer_times)
+def in_turn(*jobs: Callable[[], Any], rounds: int, seconds: float = math.inf) -> list[float]:
+    """The least seconds that each job took in `rounds` turns, or in fewer if those have used up `seconds`.
+
+    They take turns, so that a busy spell slows all of them.
+    """
+    turns: list[list[float]] = []
+    while len(turns) < rounds and sum(map(sum, turns)) < seconds:
+        turns.append([timed(job)[0] for job in jobs])
+    return [min(times) for times in zip(*turns)]
 
 
 def python(*arguments: Any, **variables: str) -> str:

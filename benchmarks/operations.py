@@ -26,7 +26,7 @@ from gensim.models.phrases import Phrases
 from gensim.models.word2vec import LineSentence
 
 import skipgram_nb as sg
-from benchmarks.harness import Row, python, record, skipgram, timed
+from benchmarks.harness import Row, in_turn, python, record, skipgram
 from benchmarks.trainers import EQUAL, first_sentences, gensim_settings, write_sentences
 from benchmarks.width import SMALL_TOKENS
 from skipgram_nb.text.phrases import learn_phrases
@@ -219,18 +219,10 @@ def command_jobs(scene: Scene) -> Jobs:
     }
 
 
-def least_seconds(jobs: list[Job]) -> list[float]:
-    """The least time of each job. They take three turns, or fewer if those have taken five seconds."""
-    turns: list[list[float]] = []
-    while len(turns) < 3 and np.sum(turns) < 5:
-        turns.append([timed(job)[0] for job in jobs])
-    return np.min(turns, axis=0).tolist()
-
-
 def measure(rows: dict[str, Row], size: str, jobs: Jobs) -> None:
     """Add the columns for this `size` of input to the row of each job."""
     for name, pair in jobs.items():
-        ours, *theirs = least_seconds([job for job in pair if job])
+        ours, *theirs = in_turn(*filter(None, pair), rounds=3, seconds=5)
         row = rows.setdefault(name, {"operation": name})
         row[f"{size} ms"] = 1000 * ours
         for seconds in theirs:

@@ -27,10 +27,10 @@ def compare(rows: int, size: int, folder: Path) -> list[Row]:
         writing = in_turn(
             partial(ours.save_word2vec_format, our_file, binary=binary),
             partial(peer.save_word2vec_format, peer_file, binary=binary),
-            rounds,
+            rounds=rounds,
         )
         peer_read = partial(KeyedVectors.load_word2vec_format, peer_file, binary=binary)
-        reading = in_turn(partial(read_vectors, peer_file), peer_read, rounds)
+        reading = in_turn(partial(read_vectors, peer_file), peer_read, rounds=rounds)
         exact = all(
             np.array_equal(read_vectors(file).vectors, ours.vectors) for file in (our_file, peer_file)
         )
