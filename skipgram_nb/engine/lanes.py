@@ -6,8 +6,8 @@
 __all__ = ['FEATURES', 'WIDTH', 'REGISTERS', 'BYTES', 'FLOATS', 'INTEGERS', 'LANES', 'Lanes', 'LanesType', 'instruction',
            'call_llvm', 'multiply_add', 'pick', 'emit_load', 'emit_store', 'address_of', 'load', 'store',
            'prefetch_to_write', 'prefetch_to_read', 'splat', 'ramp', 'if_negative', 'absolute', 'square_root',
-           'any_negative', 'tail', 'error_and_loss', 'four_of', 'spaced', 'outer_zeros', 'outer_add', 'load_each',
-           'splat_each', 'store_rows', 'halve', 'store_totals']
+           'any_negative', 'add_to', 'tail', 'error_and_loss', 'four_of', 'spaced', 'outer_zeros', 'outer_add',
+           'load_each', 'splat_each', 'store_rows', 'halve', 'store_totals']
 
 # %% ../../nbs/engine/02_lanes.ipynb #226fc4df
 import operator
@@ -189,6 +189,12 @@ def _define_operator(symbol: Any, name: str) -> None:
 
 for _symbol, _name in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
     _define_operator(getattr(operator, _symbol), _name)
+
+# %% ../../nbs/engine/02_lanes.ipynb #526b6817
+@inlined
+def add_to(address: int, lanes: Lanes) -> None:
+    "Add `lanes` to the floats at `address`."
+    store(address, load(address) + lanes)
 
 # %% ../../nbs/engine/02_lanes.ipynb #89ee4846
 @instruction(LANES, LANES)

@@ -100,20 +100,14 @@ def _move_four(
             splat_each(spaced(address_of(rows.rate), 4), 4 * j),
         )
         if (row_bytes - offset) % LONG == 0:
-            squares, offset = (
-                _add_sums(squares, targets, _sum_run(LONG_RUN, offset, terms, row_bytes)),
-                offset + LONG,
-            )
+            squares = _add_sums(squares, targets, _sum_run(LONG_RUN, offset, terms, row_bytes))
+            offset += LONG
         elif row_bytes - offset >= SHORT:
-            squares, offset = (
-                _add_sums(squares, targets, _sum_run(SHORT_RUN, offset, terms, row_bytes)),
-                offset + SHORT,
-            )
+            squares = _add_sums(squares, targets, _sum_run(SHORT_RUN, offset, terms, row_bytes))
+            offset += SHORT
         else:
-            squares, offset = (
-                _add_sums(squares, targets, _sum_run(LAST_RUN, offset, terms, row_bytes)),
-                row_bytes,
-            )
+            squares = _add_sums(squares, targets, _sum_run(LAST_RUN, offset, terms, row_bytes))
+            offset = row_bytes
     store_totals((lengths + 4 * j,), 0, squares)
 
 # %% ../../nbs/engine/05_moves.ipynb #d8687e1c

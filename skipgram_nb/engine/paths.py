@@ -14,6 +14,7 @@ from skipgram_nb.engine.lanes import (
     BYTES,
     WIDTH,
     Lanes,
+    add_to,
     address_of,
     error_and_loss,
     four_of,
@@ -66,16 +67,14 @@ def train_path(
 ) -> None:
     "Predict `word` from the row at `mean`. Move the nodes of its path, and add the mean's step to the row at `step`."
     depth = _score_path(recipe, matrix, decay, word, mean, s)
-    errors, factors = (
-        address_of(s.pairs),
-        address_of(s.scores),
-    )  # these take the places of the signs and the scores
+    # These take the places of the signs and the scores
+    errors, factors = address_of(s.pairs), address_of(s.scores)
     for j in range(0, depth, WIDTH):
         u = load(factors + 4 * j)
         error, loss = error_and_loss(if_negative(ramp(j - depth), load(errors + 4 * j), splat(0)), u, tail(u))
         store(errors + 4 * j, error)
         store(factors + 4 * j, error * load(address_of(s.outputs.rate) + 4 * j))
-        store(address_of(s.losses), load(address_of(s.losses)) + loss)
+        add_to(address_of(s.losses), loss)
     for j in range(0, depth, 4):
         fetch_next(s.queue, recipe.row_bytes)
         at, e, f = (

@@ -23,8 +23,8 @@ from skipgram_nb.engine.blocks import (
 from skipgram_nb.engine.lanes import (
     BYTES,
     WIDTH,
-    Lanes,
     absolute,
+    add_to,
     address_of,
     if_negative,
     load,
@@ -52,10 +52,15 @@ def _pair(rows: Rows, j: int, table: Table, first: int, last: int, weights: int,
 
 
 @inlined
+def _put_blank(rows: Rows, j: int, blank: NDArray[np.float32]) -> None:
+    rows.at[j], rows.rate[j], rows.number[j] = address_of(blank), 0, -1
+
+
+@inlined
 def _pad(rows: Rows, j: int, table: Table, blank: NDArray[np.float32]) -> int:
     "Fill `rows` from `j` to a multiple of four with rows that do nothing; return its length."
     while j % 4:
-        rows.at[j], rows.rate[j], rows.number[j] = address_of(blank), 0, -1
+        _put_blank(rows, j, blank)
         _pair(rows, j, table, rows.last[j - 1], rows.last[j - 1], table.at, 0)
         j += 1
     return j
@@ -100,11 +105,6 @@ def draw_noise(recipe: Recipe, key: int, noise: NDArray[np.int32]) -> None:
 
 
 @inlined
-def _count(predictions: Lanes, s: Scratch) -> None:
-    store(address_of(s.predictions), load(address_of(s.predictions)) + predictions)
-
-
-@inlined
 def _add_noise(recipe: Recipe, matrix: Matrix, decay: float, s: Scratch, inputs: int, table: Table) -> None:
     "Put the noise words first among the outputs, so that each input is pushed `negative` times for each pull."
     for j in range(recipe.noise):
@@ -112,7 +112,7 @@ def _add_noise(recipe: Recipe, matrix: Matrix, decay: float, s: Scratch, inputs:
         s.outputs.first[j], s.outputs.last[j] = 0, inputs
     for i in range(0, table.width, WIDTH):
         pulls = load(address_of(s.counts) + 4 * i)
-        _count(pulls, s)
+        add_to(address_of(s.predictions), pulls)
         for j in range(recipe.noise):
             store(table.at + 4 * (j * table.width + i), pulls * splat(-recipe.negative / recipe.noise))
 
@@ -208,7 +208,7 @@ def _add_targets(
             j += 1
         if not recipe.noise and path[1] > path[0]:  # a whole path is one prediction for each of its inputs
             for k in range(0, table.width, WIDTH):
-                _count(absolute(load(table.at + 4 * ((j - 1) * table.width + k))), s)
+                add_to(address_of(s.predictions), absolute(load(table.at + 4 * ((j - 1) * table.width + k))))
     return _pad(s.outputs, j, table, s.blank)
 
 # %% ../../nbs/engine/08_tiles.ipynb #dfd92da7
@@ -257,7 +257,7 @@ def train_tile(
         for i in range(count):
             put_row(s.inputs, i, inputs, kept.rows[centres[0] + i], row_bytes, decay)
         for i in range(count, shape.inputs):
-            s.inputs.at[i], s.inputs.rate[i], s.inputs.number[i] = address_of(s.blank), 0, -1
+            _put_blank(s.inputs, i, s.blank)
     if recipe.cbow and not recipe.noise:
         _start_from_zeros(s.inputs, shape, s.steps)
         for i in range(count):

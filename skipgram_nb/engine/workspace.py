@@ -73,9 +73,7 @@ class Scratch(NamedTuple):
     contexts: Rows  # The rows that CBOW averages
     pairs: NDArray[np.float32]  # Room for the table of outputs and inputs
     scores: NDArray[np.float32]
-    members: NDArray[
-        np.float32
-    ]  # For CBOW, room for a table of the weight of each context row in each input's mean
+    members: NDArray[np.float32]  # For CBOW, room for the table of context rows and inputs
     counts: NDArray[np.float32]  # The total weight of each input's context words
     means: NDArray[np.float32]  # CBOW's inputs
     steps: NDArray[np.float32]  # The step of each of those
