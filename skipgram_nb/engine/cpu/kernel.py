@@ -30,7 +30,8 @@ from skipgram_nb.engine.cpu.tiles import (
     scatter_to_contexts,
     scatter_to_words,
 )
-from .workspace import Job, Matrix, Scratch, with_pointers
+from .matrix import Matrix
+from .workspace import Job, Scratch, with_pointers
 from ..recipe import Recipe
 
 # %% ../../../nbs/engine/09_kernel.ipynb #467f3156

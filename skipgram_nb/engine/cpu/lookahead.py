@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from ...compiling import inlined
 from .lanes import address_of, prefetch_to_read
-from .workspace import Job, Matrix, row_address
+from .matrix import Matrix, row_address
+from .workspace import Job
 
 # %% ../../../nbs/library/engine/cpu/lookahead.ipynb #4d5381fc
 @inlined

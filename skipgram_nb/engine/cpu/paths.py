@@ -36,7 +36,8 @@ from skipgram_nb.engine.cpu.lanes import (
     tail,
     tuple_of,
 )
-from .workspace import Job, Scratch, put_row
+from .matrix import put_row
+from .workspace import Job, Scratch
 
 # %% ../../../nbs/engine/06_paths.ipynb #6739d370
 @inlined

@@ -20,7 +20,8 @@ from .kernel import Task, kernel_for
 from ..plan import Plan, Tally
 from ..spans import Schedule, new_kept
 from ..weights import Weights, aligned_zeros
-from .workspace import Matrix, new_scratch
+from .matrix import Matrix
+from .workspace import new_scratch
 
 # %% ../../../nbs/engine/10_threads.ipynb #7d588dd7
 @partial(compiled, fastmath=True)  # lets the sums be added a register at a time

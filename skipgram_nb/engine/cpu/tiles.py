@@ -35,7 +35,8 @@ from skipgram_nb.engine.cpu.lanes import (
 from .moves import move_inputs, move_outputs
 from .paths import put_on_path, train_paths
 from ..spans import Kept, random_bits, uniform
-from .workspace import TOP_LEVELS, TOP_ROWS, Job, put_row
+from .matrix import put_row
+from .workspace import TOP_LEVELS, TOP_ROWS, Job
 from ..recipe import Recipe
 
 # %% ../../../nbs/engine/08_tiles.ipynb #4ba34e9e
