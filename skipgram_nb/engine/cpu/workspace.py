@@ -14,7 +14,6 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from ...compiling import inlined
 from .blocks import Rows, new_rows
 from .lanes import pointer_to
 from .matrix import Matrix
