@@ -10,14 +10,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import mean
-from typing import Any
 from unittest.mock import patch
 
 from benchmarks.harness import Row, record
 from benchmarks.trainers import EQUAL, quality, token_file, train_ours
-from skipgram_nb.engine.cpu.changes import Changes
 from skipgram_nb.engine.cluster.connection import QUIET_NODE, connected, loopback
-from skipgram_nb.engine.cpu.rounds import InRounds
+from skipgram_nb.engine.cpu.rounds import InRounds, Merge
 from skipgram_nb.extras import require
 
 
@@ -38,28 +36,30 @@ def two_nodes() -> Iterator[None]:
             nodes.shutdown()
 
 
-def _megabytes(changes: Changes) -> float:
-    return sum(change.rows.nbytes + change.steps.nbytes for change in changes) / 1e6
-
-
 def measure(name: str, path: Path, settings: Row, seeds: Sequence[int], pairs: Sequence[Path]) -> Row:
-    """Means over `seeds` of the times and scores, and of what a shard sends and receives in a round."""
-    runs, sent, received, merge = [], [], [], InRounds.merge
+    """Means over `seeds` of the times and scores, and of what an actor sends and receives in a round."""
+    runs, sent, received, efforts, merge = [], [], [], [], InRounds.merge
 
-    def counting_merge(engine: InRounds, reports: Sequence[Changes], effort: float) -> Any:
-        merged = merge(engine, reports, effort)
-        if effort:
-            sent.append(mean(map(_megabytes, reports)))
-            received.append(_megabytes(merged))
-        return merged
+    def counting_merge(engine: InRounds, merges: Sequence[Merge]) -> None:
+        merge(engine, merges)
+        efforts.append(merges[0].effort)
+        if merges[0].effort and merges[0].moves.narrow:
+            tables, row_megabytes = (
+                [one.moves.slots for one in merges],
+                (4 + merges[0].matrix.strides[0] // 2) / 1e6,
+            )
+            sent.append(row_megabytes * sum(int((slots > 0).sum()) / len(slots) for slots in tables))
+            received.append(row_megabytes * sum(int(slots.any(axis=0).sum()) for slots in tables))
 
     for seed in seeds:
         with patch.object(InRounds, "merge", counting_merge):
             times, wv = train_ours(path, EQUAL | settings | {"seed": seed})
         runs.append({key: times[key] for key in ("total s", "training s")} | quality(wv, pairs))
     row = {"run": name, "seeds": len(seeds)} | {key: mean(run[key] for run in runs) for key in runs[0]}
+    if efforts:
+        row["rounds"] = sum(map(bool, efforts)) // len(seeds)
     if sent:
-        row |= {"rounds": len(sent) // len(seeds), "MB sent": mean(sent), "MB received": mean(received)}
+        row |= {"MB sent": mean(sent), "MB received": mean(received)}
     return row
 
 

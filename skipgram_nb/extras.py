@@ -53,10 +53,9 @@ def usable_cores() -> int:
     return int(min(allowed, _core_quota()))
 
 
-def usable_memory(free: bool = False) -> int:
-    "The bytes of memory that this process may hold; with `free`, how many more it may take now."
+def usable_memory() -> int:
+    "The bytes of memory that this process may hold."
     import psutil
 
-    machine, held = psutil.virtual_memory(), psutil.Process().memory_info().rss if free else 0
     limits = _limits("memory", "memory.max") + _limits("memory", "memory.limit_in_bytes")
-    return int(max(0, min([machine.available if free else machine.total, *(n - held for (n,) in limits)])))
+    return int(min([psutil.virtual_memory().total, *(n for (n,) in limits)]))

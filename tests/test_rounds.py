@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import skipgram_nb as sg
-from skipgram_nb.engine.cpu import rounds
-from skipgram_nb.engine.cpu.changes import Change
+from skipgram_nb.engine.cpu import changes, rounds
+from skipgram_nb.engine.weights import aligned_zeros
 
 PAIRS = list(itertools.product(["skipgram", "cbow"], ["negative", "hierarchical"]))
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=50)
@@ -69,9 +69,47 @@ def test_a_run_resumed_on_other_workers_ends_the_same(eight_shards, tmp_path):
     assert resumed.wv.vectors.tobytes() == train(items, workers=2).wv.vectors.tobytes()
 
 
+def test_a_checkpoint_between_the_marks_resumes_where_it_stopped(eight_shards, tmp_path):
+    """An earlier release had other rounds, and so paused at other spans."""
+    items, path = topics(100, 4000), tmp_path / "run"
+    with (
+        patch.object(rounds, "longest_round", return_value=7),
+        patch("os.fsync", side_effect=[None, SystemExit]),
+        pytest.raises(SystemExit),
+    ):
+        train(items, checkpoint=path, checkpoint_every=1e-9)
+    with patch.object(rounds, "longest_round", return_value=50):
+        resumed, unbroken = train(items, checkpoint=path), train(items)
+    assert [epoch.tokens_trained for epoch in resumed.history] == [e.tokens_trained for e in unbroken.history]
+    assert resumed.history[-1].loss == pytest.approx(unbroken.history[-1].loss, rel=0.01)
+
+
+@pytest.mark.parametrize("architecture, objective", PAIRS)
+def test_a_shard_that_runs_short_of_room_gives_the_same_bits(monkeypatch, architecture, objective):
+    items = np.random.default_rng(0).integers(0, 40_000, (10_000, 10))
+    given = {"architecture": architecture, "objective": objective, "min_count": 1, "sample": 0, "epochs": 1}
+    monkeypatch.setattr(rounds, "shard_count", lambda tokens: 2)
+    roomy, lengths, train_spans = train(items, **given), set(), changes.Shard.train
+
+    def checked(shard, *arguments):
+        tally = train_spans(shard, *arguments)
+        for moves, copies in zip(shard.moves, shard.copies):
+            assert moves.slots[shard.number, -1] < len(copies)
+        lengths.add(len(shard.copies[0]))
+        return tally
+
+    monkeypatch.setattr(changes, "SPARE_ROWS", 1)
+    monkeypatch.setattr(changes.Shard, "train", checked)
+    tight = train(items, **given)
+    assert len(lengths) > 2 and max(lengths) < len(tight.wv) / 2
+    assert roomy.wv.vectors.tobytes() == tight.wv.vectors.tobytes()
+    assert roomy.outputs.tobytes() == tight.outputs.tobytes()
+
+
 HARD = {
     "two topics": (topics(10, 8000), {}),
     "five words": (topics(5, 8000) % 5, {}),
+    "one noise word": (topics(10, 8000), {"negative": 1}),
     "wide": (topics(300, 8000) * (topics(2, 8000) % 2), {"window": 15, "negative": 15}),
 }
 
@@ -112,28 +150,56 @@ def test_rounds_cover_the_spans_however_a_run_is_cut(before, spans, longest, pau
     assert list(itertools.chain(*halves)) == whole
 
 
-def as_change(rows, steps):
-    return Change(np.int32(rows), (np.float32(steps).view(np.uint32) >> 16).astype(np.uint16))
+def as_floats(steps):
+    return (steps.astype(np.uint32) << 16).view(np.float32)
 
 
-def as_floats(change):
-    return (change.steps.astype(np.uint32) << 16).view(np.float32)
+def combined(base, steps, moved, other, pull, narrow, parts=1):
+    """`base` after a round in which shard s moved row r by `steps[s, r]`, if `moved[s, r]`."""
+    matrix, news = base.copy(), np.zeros(base.shape, np.uint16)
+    if narrow:
+        reports = [changes.take_change(base + own * met[:, None], base) for own, met in zip(steps, moved)]
+        moves = changes.moves_of(reports, len(base))
+    else:
+        copies = [np.concatenate([base[:1], (base + own)[met]]) for own, met in zip(steps, moved)]
+        slots = (moved.cumsum(axis=1) * moved).astype(np.int32)
+        moves = changes.Moves(slots, np.array([rows.ctypes.data for rows in copies]))
+    for part in range(parts):
+        rounds.combine(rounds.Merge(matrix, moves, other, pull, 1.0, news=news.ctypes.data), part, parts)
+    assert not narrow or np.array_equal(matrix, base + as_floats(news), equal_nan=True)
+    return matrix
 
 
 @seeded
-@given(st.integers(1, 5000), st.integers(1, 20), st.integers(1, 8))
-def test_changes_to_different_rows_pass_through_unharmed(rows, size, shards):
+@given(st.integers(1, 1000), st.sampled_from([16, 48, 112]), st.integers(1, 20), st.booleans())
+def test_combining_follows_the_equations(rows, size, shards, narrow):
     random = np.random.default_rng(rows)
-    steps, owner = random.normal(size=(rows, size)), random.integers(0, shards + 1, rows)
-    changes = [as_change(np.flatnonzero(owner == shard), steps[owner == shard]) for shard in range(shards)]
-    direction = np.full(size, size**-0.5, np.float32)
-    combined = rounds.combine(changes, rounds.Curvature(direction, 0, 1), np.full(rows, 100.0))
-    assert combined.rows.tolist() == np.flatnonzero(owner < shards).tolist()
-    assert np.allclose(as_floats(combined), steps[owner < shards], rtol=0.02, atol=0.01)
+    base, common, *own = random.standard_normal((shards + 2, rows, size), np.float32)
+    steps, moved = common + np.array(own), random.random((shards, rows)) < random.random(rows)
+    other = rounds.Curvature(np.full(size, size**-0.5, np.float32), 5.0, 0.5)
+    pull = np.exp(2 * random.standard_normal(rows, np.float32))
 
+    count = np.maximum(moved.sum(axis=0), 1)
+    along = (steps @ other.direction * moved)[..., None] * other.direction
+    across = steps * moved[..., None] - along
+    agreement = (across**2).sum(axis=(0, 2)) / ((across.sum(axis=0) ** 2).sum(axis=1) + 1e-30)
+    shared, rest = (np.expm1(-pull * c) / (count * np.expm1(-pull * c / count)) for c in other[1:])
+    rest = np.maximum(rest, np.minimum(agreement, 1))
+    expected = base + shared[:, None] * along.sum(axis=0) + rest[:, None] * across.sum(axis=0)
 
-def test_a_runaway_change_is_not_hidden():
-    combined = rounds.combine(
-        [as_change([0], [[np.nan, 1]])], rounds.Curvature(np.float32([1, 0]), 1, 1), np.ones(1)
+    found = combined(base, steps, moved, other, pull, narrow)
+    assert np.allclose(
+        found - base, expected - base, **({"rtol": 0.02, "atol": 0.1} if narrow else {"atol": 1e-3})
     )
-    assert np.isnan(as_floats(combined)).any()
+    assert (found == base)[~moved.any(axis=0)].all()
+    assert found.tobytes() == combined(base, steps, moved, other, pull, narrow, parts=3).tobytes()
+
+
+@pytest.mark.parametrize("narrow", [False, True])
+@pytest.mark.parametrize("shards", [1, 2])
+def test_a_runaway_change_is_not_hidden(shards, narrow):
+    base, steps = aligned_zeros((1, 16)), np.zeros((shards, 1, 16), np.float32)
+    steps[:, 0, 1], steps[0, 0, 0] = 1, np.nan
+    other = rounds.Curvature(np.eye(16, dtype=np.float32)[0], 1.0, 1.0)
+    moved, pull = np.ones((shards, 1), bool), np.ones(1, np.float32)
+    assert np.isnan(combined(base, steps, moved, other, pull, narrow)).any()

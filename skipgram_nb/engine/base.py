@@ -44,7 +44,7 @@ class HeldText(NamedTuple):
 class Engine(ABC):
     "Trains `weights` by `plan`."
 
-    granularity = 1  # A range must begin and end at a multiple of this many spans, or at the end of the epoch
+    granularity = 1  # A range must end at a multiple of this many spans, or at the end of the epoch
     longest_span = LONGEST_SPAN  # In tokens
 
     def __init__(self, plan: Plan, weights: Weights):

@@ -124,9 +124,8 @@ class Run:
     def steps(self, engine: Engine) -> Iterator[None]:
         "Train to the end, pausing several times a second at a point from which the run could be resumed."
         at, granularity, size = self.at, engine.granularity, float(4 * self.plan.settings.threads)
-        at.span -= at.span % granularity  # matters only if another kind of engine wrote the checkpoint
         while not self.finished:
-            last = min(self.plan.spans, at.span + granularity * math.ceil(size / granularity))
+            last = min(self.plan.spans, granularity * math.ceil((at.span + size) / granularity))
             began = perf_counter()
             if self.plan.weight_decay and at.history and not at.tally.read:
                 engine.shrink(self.plan.shrinkage(len(at.history)))

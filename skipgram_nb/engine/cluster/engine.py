@@ -8,7 +8,7 @@ __all__ = ['plan_for_shard', 'Trainer', 'Shards', 'read_on_cluster', 'Cluster']
 # %% ../../../nbs/engine/17_cluster.ipynb #90a66510
 import hashlib
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -21,8 +21,8 @@ from ..base import HeldText, Reading
 from .actors import Actor, Actors, Call
 from .connection import connected, lay_out
 from .shards import Report, merge_statistics, read_shard, sizes_of
-from ..cpu.changes import Changes, Replica, add_changes, copy_weights
-from ..cpu.rounds import InRounds, longest_round
+from ..cpu.changes import Change, Changes, Replica, add_changes, copy_weights, moves_of
+from ..cpu.rounds import InRounds, Merge, longest_round
 from ..plan import Plan, Tally
 from ..statistics import has_pair
 from ..weights import Weights
@@ -168,6 +168,7 @@ class Cluster(InRounds):
         traffic = shards * (len(weights.inputs) + len(weights.outputs))
         longest = longest_round(plan, shards, shards * corpus.threads * max(250_000, 6 * traffic))
         super().__init__(plan, weights, shards, longest, replace(plan.settings, workers=-1).threads)
+        self.steps = [np.zeros(matrix.shape, np.uint16) for matrix in self.matrices]
         self.load()
         self.actors.setup.append(lambda number, call: call("prepare", *self._orders(self._state(), number)))
 
@@ -182,10 +183,15 @@ class Cluster(InRounds):
     def _orders(self, state: tuple[Any, Any], number: int) -> tuple[Any, ...]:
         return *state, self.corpus.id_maps[number], number, self.corpus.threads, self.done
 
-    def learn(self, epoch: int, first: int, last: int) -> list[tuple[Tally, Changes]]:
+    def learn(self, epoch: int, first: int, last: int) -> list[Tally]:
         order = self.news, self.done, epoch, first, last, self.plan.spans
-        return [report for report in self.actors.ask("learn", [order] * self.shards) if report]
+        self.reports: Sequence[Changes] = ()  # makes room for the new ones
+        tallies, self.reports = zip(*filter(None, self.actors.ask("learn", [order] * self.shards)))
+        self.moves = [moves_of(side, len(matrix)) for side, matrix in zip(zip(*self.reports), self.matrices)]
+        return list(tallies)
 
-    def publish(self, changes: Changes) -> None:
-        add_changes(self.weights, changes)
+    def merge(self, merges: Sequence[Merge]) -> None:
+        super().merge([merge._replace(news=steps.ctypes.data) for merge, steps in zip(merges, self.steps)])
+        moved = (np.flatnonzero(moves.slots.any(axis=0)).astype(np.int32) for moves in self.moves)
+        changes = tuple(Change(rows, steps[rows]) for rows, steps in zip(moved, self.steps))
         self.news, self.done = self.actors.ray.put(changes), self.done + 1

@@ -13,30 +13,45 @@ from numpy.typing import NDArray
 
 from ...compiling import inlined
 from .blocks import Rows
+from .lanes import BYTES, load, prefetch_to_write, store
 
 # %% ../../../nbs/library/engine/cpu/matrix.ipynb #2c7b7e05
 class Matrix(NamedTuple):
     "Where one worker finds the rows of a matrix."
 
     address: int
-    private: int  # The address of its own copies...
-    hot: int  # ...of this many first rows
     rates: NDArray[np.float32]
-    touched: NDArray[np.uint8]  # Unless empty, set to 1 for each row that it trains
+    private: int = 0  # The address of its own copies
+    hot: int = 0  # So many first rows have copies
+    # Unless empty: the slot of each row, or 0 if it has no copy yet; and then the number of copies
+    slots: NDArray[np.int32] = np.zeros(0, np.int32)
+
+# %% ../../../nbs/library/engine/cpu/matrix.ipynb #fb000002
+@inlined
+def row_address(matrix: Matrix, row: int, row_bytes: int) -> int:
+    "Where this worker finds `row` at present."
+    if len(matrix.slots):
+        slot, shared = int(matrix.slots[np.uint64(row)]), matrix.address + row * row_bytes
+        return shared + ((matrix.private + slot * row_bytes - shared) & (-slot >> 63))
+    return (matrix.private if row < matrix.hot else matrix.address) + row * row_bytes
 
 # %% ../../../nbs/library/engine/cpu/matrix.ipynb #6a173aa2
 @inlined
-def row_address(matrix: Matrix, row: int, row_bytes: int) -> int:
-    "Where this worker finds `row`."
-    return (matrix.private if row < matrix.hot else matrix.address) + row * row_bytes
+def _own_copy(matrix: Matrix, row: int, row_bytes: int) -> int:
+    "The address of this worker's copy of `row`, which is made now if there is none."
+    slot: int = matrix.slots[np.uint64(row)]
+    if not slot:
+        slot = matrix.slots[np.uint64(row)] = matrix.slots[-1] = matrix.slots[-1] + 1
+        shared, copy = matrix.address + row * row_bytes, matrix.private + slot * row_bytes
+        for offset in range(0, row_bytes, BYTES):
+            prefetch_to_write(copy + 8 * row_bytes + offset)
+            store(copy + offset, load(shared + offset))
+    return matrix.private + slot * row_bytes
 
 
 @inlined
 def put_row(rows: Rows, j: int, matrix: Matrix, row: int, row_bytes: int, decay: float) -> None:
     "Make `row` of `matrix` the j-th of `rows`, with the fraction `decay` of its starting rate."
     place, index = np.uint64(j), np.uint64(row)  # spares numba's test for negative indices
-    rows.at[place], rows.number[place] = row_address(matrix, row, row_bytes), row
-    rows.rate[place] = matrix.rates[index] * decay
-    # Writing only once spares threads that share the marks
-    if len(matrix.touched) and not matrix.touched[index]:
-        matrix.touched[index] = 1
+    at = _own_copy(matrix, row, row_bytes) if len(matrix.slots) else row_address(matrix, row, row_bytes)
+    rows.at[place], rows.number[place], rows.rate[place] = at, row, matrix.rates[index] * decay

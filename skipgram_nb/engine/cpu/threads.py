@@ -46,9 +46,7 @@ class HotRows:
     def __init__(self, shared: NDArray[np.float32], count: int, rates: NDArray[np.float32]):
         self.shared = shared[:count]
         self.mine, self.base = aligned_zeros(self.shared.shape), aligned_zeros(self.shared.shape)
-        self.matrix = Matrix(
-            shared.ctypes.data, self.mine.ctypes.data, len(self.shared), rates, np.zeros(0, np.uint8)
-        )
+        self.matrix = Matrix(shared.ctypes.data, rates, self.mine.ctypes.data, len(self.shared))
 
     def merge(self) -> None:
         "Add this worker's changes to the shared rows, and take fresh copies."
@@ -64,12 +62,21 @@ class Worker:
         self.kept, self.scratch = new_kept(plan.span_tokens, plan.recipe.margin), new_scratch(plan.recipe)
         self.inputs = HotRows(weights.padded_inputs, hot, plan.input_rates)
         self.outputs = HotRows(weights.padded_outputs, hot, plan.output_rates)
+        self.matrices = [self.inputs.matrix, self.outputs.matrix]
 
     def train(self, schedule: Schedule, counter: NDArray[np.int64], enough: int = 2**62) -> Tally:
         "Train on the spans of `schedule` from `counter[0]` on, until `enough` survivors are done or none is left."
-        matrices = self.inputs.matrix, self.outputs.matrix
+        inputs, outputs = self.matrices
         task = Task(
-            self.plan.text, self.plan.recipe, schedule, *matrices, self.kept, self.scratch, counter, enough
+            self.plan.text,
+            self.plan.recipe,
+            schedule,
+            inputs,
+            outputs,
+            self.kept,
+            self.scratch,
+            counter,
+            enough,
         )
         return Tally(*kernel_for(self.plan.recipe)(task))
 
