@@ -32,6 +32,7 @@ def in_order(seed: int, epoch: int, spans: int) -> tuple[int, Any]:
     return int(np.random.default_rng([seed, epoch]).integers(2**62)), np.arange(spans)
 
 
+TREE = {"objective": "hierarchical"}
 CHANGES: dict[str, tuple[dict[str, Any], Any]] = {
     "none": ({}, nullcontext()),
     "one rate, 0.025": ({"alpha": 0.025}, patch("skipgram_nb.engine.rates.frequency_scale", np.ones_like)),
@@ -39,6 +40,8 @@ CHANGES: dict[str, tuple[dict[str, Any], Any]] = {
     "no weight decay": ({"weight_decay": 0}, nullcontext()),
     "narrow start": ({}, patch("skipgram_nb.training.setup.new_weights", narrow_start)),
     "text in order": ({}, patch("skipgram_nb.engine.plan._shuffled", in_order)),
+    "a tree": (TREE, nullcontext()),
+    "a tree, whole paths": (TREE, patch("skipgram_nb.engine.plan.skipped_levels", lambda *_: np.zeros(1))),
     "1 epoch": ({"epochs": 1}, nullcontext()),
     "1 epoch, at the rate for 5": ({"epochs": 1, "alpha": 0.08}, nullcontext()),
     "20 epochs": ({"epochs": 20}, nullcontext()),

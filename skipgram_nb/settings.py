@@ -179,7 +179,7 @@ class _NetworkSettings(_TextSettings):
     alpha: float | None = _learning(
         None,
         _real("a number above 0 and at most 1", lambda v: 0 < v <= 1),
-        "The first learning rate. By default 0.08 (CBOW 0.1) times the square root of 5 / epochs.",
+        "The first learning rate. By default 0.08 (CBOW 0.125) times the square root of 5 / epochs.",
     )
     min_alpha: float | None = _learning(
         None,
@@ -190,7 +190,7 @@ class _NetworkSettings(_TextSettings):
         None,
         _real("a number from 0 to 0.9", lambda v: 0 <= v <= 0.9),
         "The fraction by which the weights shrink between epochs, at the first learning rate. "
-        "By default 0.25 (CBOW 0.1), and less for a small corpus, a narrow window or over 20 epochs.",
+        "By default 0.25 (CBOW 0.4), and less for a small corpus, a narrow window or over 20 epochs.",
         absent=0.0,
     )
     epochs: int = _learning(5, _whole(1), "Passes over the corpus.")

@@ -20,6 +20,7 @@ import numpy as np
 import pytest
 
 import skipgram_nb as sg
+from skipgram_nb.engine.cpu.threads import Threads
 from skipgram_nb.engine.plan import make_plan
 from skipgram_nb.engine.spans import Schedule, keep_span, new_kept
 from skipgram_nb.engine.weights import new_weights
@@ -161,6 +162,23 @@ def test_kernel_takes_the_numpy_step(device, architecture, objective, window, si
     for change, rate, gradient in zip(moved, rates, gradients):
         error = np.linalg.norm(change / rate + gradient, axis=1)
         assert (error <= 0.03 * np.linalg.norm(gradient, axis=1)).all()
+
+
+@pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
+def test_levels_are_left_out_as_on_the_cpu(device, architecture):
+    """With one choice of how many, nothing is left to chance."""
+    plan = plan_for(words(150), [3, 110, 150], architecture=architecture, objective="hierarchical")
+    skips, level_weights = np.uint8([2]), np.float32(1 + np.arange(len(plan.recipe.level_weights)))
+    plan = replace(plan, recipe=plan.recipe._replace(skips=skips, level_weights=level_weights))
+    plan, matrices = at_rates(replace(plan, min_alpha=plan.alpha), 1e-4, 1e-4), random_matrices(plan)
+    *moved, tally = device(changes, plan, matrices)
+    weights = new_weights(*map(len, matrices), plan.settings.vector_size, 1)
+    weights.inputs[:], weights.outputs[:] = matrices
+    skips.flags.writeable = level_weights.flags.writeable = False
+    assert tally.loss == pytest.approx(Threads(plan, weights).run(0, 0, plan.spans).loss, rel=0.005)
+    for change, after, before in zip(moved, (weights.inputs, weights.outputs), matrices):
+        assert np.linalg.norm(change - (after - before)) < 0.03 * np.linalg.norm(change)
+    assert not moved[1][0].any()
 
 
 def test_noise_is_drawn_as_planned(device):

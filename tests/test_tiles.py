@@ -14,6 +14,7 @@ import pytest
 from skipgram_nb.engine.cpu.changes import copy_weights
 from skipgram_nb.engine.cpu.kernel import kernel_for
 from skipgram_nb.engine.cpu.packing import DEPTH
+from skipgram_nb.engine.held_out import held_out_loss
 from skipgram_nb.engine.plan import make_plan
 from skipgram_nb.engine.cpu.threads import Threads, Worker
 from skipgram_nb.engine.weights import aligned_zeros, new_weights
@@ -44,7 +45,7 @@ def plan_for(ids, ends, rate, tile=None, **settings):
     return replace(plan, recipe=recipe, **flat), tree, weights
 
 
-def numpy_step(plan, tree, weights, noise):
+def numpy_step(plan, tree, weights, noise, skip=0):
     """The loss, predictions and both gradients of the whole text, a prediction at a time."""
     ids, ends, (before, after) = plan.text.ids, plan.text.ends, plan.settings.window_sizes
     inputs, outputs = weights.inputs.astype(float), weights.outputs.astype(float)
@@ -67,8 +68,8 @@ def numpy_step(plan, tree, weights, noise):
                     rows, labels = [target, *noise], [1] + [0] * len(noise)
                     weight = [1] + [plan.settings.negative / len(noise)] * len(noise)
                 else:
-                    path = slice(*tree.offsets[target : target + 2])
-                    rows, labels, weight = tree.nodes[path], tree.codes[path], np.ones(path.stop - path.start)
+                    path = np.arange(*tree.offsets[target : target + 2])[skip:]
+                    rows, labels, weight = tree.nodes[path], tree.codes[path], np.ones(len(path))
                 h = inputs[given].mean(axis=0, keepdims=True)
                 lost, d_h, d_rows = logistic_step(h, outputs[rows], np.array([labels]), np.array([weight]))
                 if plan.recipe.cbow:  # a path's step is made of its rows as earlier paths left them
@@ -166,6 +167,73 @@ def test_the_expected_gradient_is_that_of_the_pair_loop(window):
     assert error < 0.02 * np.linalg.norm(np.mean(pairs, axis=0))
 
 
+@pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
+def test_the_control_variate_keeps_the_mean_step_and_lowers_its_variance(architecture):
+    """Spans of one tile have no earlier noise rows, and so no control variate. Words 4 to 11 fill the last tile."""
+    ids = np.append(np.random.default_rng(0).integers(0, 4, 56), range(4, WORDS))
+    plan, _, weights = plan_for(ids, [64], 1e-3, architecture=architecture, vector_size=16)
+    plan = replace(plan, recipe=plan.recipe._replace(noise=4), output_rates=0 * plan.output_rates)
+    start, moves = copy_weights(weights), {8: [], 64: []}
+    for span, moved in moves.items():
+        worker = Worker(replace(plan, longest_span=span), weights)
+        for trial in range(3000):
+            weights.assign(start)
+            schedule = worker.plan.schedule(0, 0, worker.plan.spans)._replace(key=trial)
+            worker.train(schedule, np.zeros(1, np.int64))
+            moved.append(weights.inputs - start.inputs)
+    plain, controlled = map(np.array, moves.values())
+    assert np.linalg.norm(controlled.mean(0) - plain.mean(0)) < 0.03 * np.linalg.norm(plain.mean(0))
+    assert controlled.var(0)[4:].sum() < 0.7 * plain.var(0)[4:].sum()
+
+
+def leaving_out(plan, skips):
+    """`plan`, with these equally likely numbers of levels left out of its paths."""
+    skips, levels = np.uint8(skips), np.arange(len(plan.recipe.level_weights))
+    weights = np.float32(len(skips) / np.maximum((skips <= levels[:, None]).sum(1), 1))
+    skips.flags.writeable = weights.flags.writeable = False
+    return replace(plan, recipe=plan.recipe._replace(skips=skips, level_weights=weights))
+
+
+@pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
+@pytest.mark.parametrize("skip", [1, 3, 4, 200])
+def test_levels_that_are_left_out_move_nothing(architecture, skip):
+    ids = np.array([3, 1, 3, 7, 0, 11, 5, 2])
+    settings = dict(architecture=architecture, objective="hierarchical", window=2, shrink_windows=False)
+    plan, tree, weights = plan_for(ids, [3, 4, 8], 0.002, **settings)
+    before = copy_weights(weights)
+    tally = Threads(leaving_out(plan, [skip]), weights).run(0, 0, 1)
+    _, predictions, d_inputs, d_outputs = numpy_step(plan, tree, before, None, skip)
+    assert tally.predictions == predictions
+    assert_moved_by(weights, before, -0.002 * d_inputs, -0.002 * d_outputs)
+
+
+@pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
+def test_the_loss_is_that_of_whole_paths_when_levels_are_left_out(architecture):
+    ids = np.random.default_rng(0).integers(0, WORDS, 300)
+    settings = dict(architecture=architecture, objective="hierarchical", shrink_windows=False, vector_size=16)
+    plan, tree, weights = plan_for(ids, [1, 70, 300], 1e-30, **settings)
+    weights.outputs[:] *= 4  # so that the loss is far from its baseline
+    loss, predictions, *_ = numpy_step(plan, tree, weights, None)
+    plan = leaving_out(plan, [0, 1, 2, 2, 9])
+    engine = Threads(plan, weights)
+    losses = [engine.run(epoch, 0, plan.spans).loss for epoch in range(300)]
+    assert np.std(losses) > 0.005 * loss and np.mean(losses) == pytest.approx(loss, rel=0.01)
+    assert held_out_loss(plan, weights) == pytest.approx(loss / predictions, rel=ROUNDING / 10 + 1e-4)
+
+
+@pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
+def test_paths_of_every_length_up_to_forty(architecture):
+    ids, tree = np.random.default_rng(0).permutation(41), huffman_tree(2 ** np.arange(41)[::-1])
+    settings = Settings(
+        architecture=architecture, objective="hierarchical", sample=0, alpha=1e-30, shrink_windows=False
+    )
+    plan = make_plan(settings, np.ones(41, int), np.arange(41), ids, np.array([41]), tree)
+    weights = new_weights(41, 40, 100, seed=1)
+    weights.outputs[:] = 30 * weights.inputs[1:]
+    tally = Threads(plan, weights).run(0, 0, 1)
+    assert tally.loss == pytest.approx(numpy_step(plan, tree, weights, None)[0], rel=ROUNDING / 10 + 1e-4)
+
+
 def test_no_row_moves_further_than_the_clip():
     plan, _, weights = plan_for(np.arange(8), [8], 1.0, window=7, shrink_windows=False, negative=20)
     start = weights.inputs.copy()
@@ -252,7 +320,7 @@ def test_the_kernel_stays_inside_its_buffers(architecture, objective):
         if os.name == "posix":  # what is read beside a window is masked out, so NaN there would not show
             window = beside_a_locked_page(plan.recipe.window, at_end=trial % 2)
             plan = replace(plan, recipe=plan.recipe._replace(window=window))
-        worker = Worker(plan, weights)
+        worker = Worker(leaving_out(plan, [0, 2, 9][: 1 + trial % 3]), weights)
         worker.kept, worker.scratch = fenced(worker.kept), fenced(worker.scratch)
         tally = worker.train(plan.schedule(0, 0, plan.spans), np.zeros(1, np.int64))
         assert tally.read == ends[-1] and np.isfinite(tally.loss) and np.isfinite(weights.inputs).all()
@@ -295,7 +363,7 @@ def test_the_step_is_the_same_on_other_processors(cpu, features):
 
     if not set(features.split(",")) <= set(FEATURES):
         pytest.skip(f"this processor cannot run code for {cpu}")
-    tests = "numpy_step or inside_its_buffers or clip or cross_tiles"
+    tests = "numpy_step or inside_its_buffers or clip or cross_tiles or left_out or control_variate"
     run_python("-m", "pytest", __file__, "-k", tests, NUMBA_CPU_NAME=cpu, NUMBA_CPU_FEATURES=features)
 
 

@@ -15,7 +15,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .plan import LONGEST_SPAN, Plan, Tally
+from .plan import Plan, Tally
+from .recipe import LONGEST_SPAN
 from .statistics import Statistics, has_pair, statistics_of
 from .weights import Factors, Weights
 from ..settings import Settings

@@ -6,6 +6,10 @@
 __all__ = ['held_out_loss']
 
 # %% ../../nbs/library/engine/held_out.ipynb #8543643b
+from dataclasses import replace
+
+import numpy as np
+
 from .cpu.threads import kernel_loss
 from .plan import Plan
 from .softmax import softmax_loss
@@ -14,6 +18,9 @@ from .weights import Weights
 # %% ../../nbs/library/engine/held_out.ipynb #e301f3dc
 def held_out_loss(plan: Plan, weights: Weights) -> float:
     "The mean loss of a prediction on the text of `plan`. The weights do not change."
+    ones = np.ones_like(plan.recipe.level_weights)
+    ones.flags.writeable = False  # as the recipe's own are, or numba would compile the kernel again
+    plan = replace(plan, recipe=plan.recipe._replace(skips=plan.recipe.skips[:1], level_weights=ones))
     tally = (softmax_loss if plan.settings.objective == "softmax" else kernel_loss)(plan, weights)
     if not tally.predictions:
         raise ValueError(

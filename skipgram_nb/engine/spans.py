@@ -66,6 +66,7 @@ def _survivors(
     "Walk from token `begin` to `end`, forwards (1) or back (-1), writing survivors from `rows[n]` until `full`."
     position = begin
     while position != end and n != full:
+        prefetch_to_read(address_of(text.ids) + 4 * (position + 512))
         later = 4 * text.ids[np.uint64(min(position + 32, len(text.ids) - 1))]
         prefetch_to_read(address_of(text.row_of) + later)
         prefetch_to_read(address_of(text.keep) + later)

@@ -24,6 +24,7 @@ from skipgram_nb.engine.cpu.lanes import (
     load_each,
     prefetch_to_write,
     spaced,
+    splat_each,
     store,
     store_rows,
     tail,
@@ -169,6 +170,7 @@ def find_errors(
     outputs: Rows,
     table: PairTable,
     scores: int,
+    loss_weights: int,  # The address of a factor on the loss of each output
     losses: int,
     queue: NDArray[np.int64],
 ) -> None:
@@ -184,5 +186,6 @@ def find_errors(
             w = load_weights(table, j, i)
             a, b, c, d = _weigh(w, 0, block), _weigh(w, 1, block), _weigh(w, 2, block), _weigh(w, 3, block)
             store_factors(table, j, i, (a[0], b[0], c[0], d[0]))
-            block, total = block + BLOCK, total + ((a[1] + b[1]) + (c[1] + d[1]))
+            k = splat_each(spaced(loss_weights, 4), 4 * j)
+            block, total = block + BLOCK, total + (k[0] * a[1] + k[1] * b[1] + k[2] * c[1] + k[3] * d[1])
     store(losses, total)

@@ -17,6 +17,7 @@ from ...compiling import inlined, kernel
 from .lanes import WIDTH, address_of, instruction
 from ..spans import Kept, Schedule, Text, keep_span, random_key
 from .lookahead import queue_paths, queue_words
+from .steps import list_steps
 from skipgram_nb.engine.cpu.tiles import (
     Range,
     around,
@@ -44,8 +45,15 @@ def skipgram_with_noise(job: Job, tile: Range) -> None:
 
 
 @inlined
-def skipgram_with_tree(job: Job, tile: Range) -> None:
+def _look_up_paths(job: Job, tile: Range) -> None:
+    if tile[0] == job.recipe.margin:  # the span's first tile
+        list_steps(job.recipe, ~job.key, job.kept.rows, job.end, job.scratch.steps)
     queue_paths(job, tile[1])
+
+
+@inlined
+def skipgram_with_tree(job: Job, tile: Range) -> None:
+    _look_up_paths(job, tile)
     centres = around(job.kept, tile, job.recipe.after, job.recipe.before)
     gather_words(job, centres)
     shape = predict_paths_of_contexts(job, tile, centres)
@@ -62,7 +70,7 @@ def cbow_with_noise(job: Job, tile: Range) -> None:
 
 @inlined
 def cbow_with_tree(job: Job, tile: Range) -> None:
-    queue_paths(job, tile[1])
+    _look_up_paths(job, tile)
     shape = gather_means(job, tile)
     predict_paths_of_centres(job, tile)
     scatter_to_contexts(job, shape)
@@ -78,11 +86,11 @@ def _empty(lanes: NDArray[np.float32]) -> float:
 
 
 @inlined
-def _train_span(model: Callable[[Job, Range], None], job: Job, key: int) -> tuple[float, float]:
+def _train_span(model: Callable[[Job, Range], None], job: Job) -> tuple[float, float]:
     "Train on the survivors of `job`; return the number of predictions and their loss."
     recipe, s = job.recipe, job.scratch
     for first in range(recipe.margin - recipe.tile, job.end, recipe.tile):
-        draw_noise(recipe, random_key(key, first), s.noise)
+        draw_noise(recipe, random_key(job.key, first), s.noise)
         if first >= recipe.margin:  # the first turn only draws noise, for the second to use
             model(job, (first, min(first + recipe.tile, job.end)))
     return _empty(s.predictions), _empty(s.losses)
@@ -126,11 +134,12 @@ def _train_spans(model: Callable[[Job, Range], None], task: Task) -> tuple[int, 
             inputs,
             outputs,
             schedule.decay[n],
+            random_key(schedule.key, -1 - begin),
             with_pointers(kept),
             recipe.margin + count,
             with_pointers(s),
         )
-        made, lost = _train_span(model, job, random_key(schedule.key, -1 - begin))
+        made, lost = _train_span(model, job)
         read, survivors, predictions, loss = (
             read + end - begin,
             survivors + count,

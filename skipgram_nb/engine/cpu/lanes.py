@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FEATURES', 'WIDTH', 'REGISTERS', 'BYTES', 'FLOATS', 'INTEGERS', 'LANES', 'Lanes', 'LanesType', 'instruction',
            'call_llvm', 'items_of', 'tuple_of', 'multiply_add', 'pick', 'emit_load', 'emit_store', 'pointer_to',
-           'address_of', 'load', 'store', 'prefetch_to_write', 'prefetch_to_read', 'splat', 'ramp', 'if_negative',
+           'address_of', 'load', 'store', 'prefetch_to_write', 'prefetch_to_read', 'splat', 'between', 'if_negative',
            'absolute', 'square_root', 'any_negative', 'add_to', 'tail', 'error_and_loss', 'four_of', 'spaced',
            'outer_zeros', 'outer_add', 'load_each', 'splat_each', 'store_rows', 'halve', 'store_totals']
 
@@ -113,7 +113,7 @@ def pick(builder: Any, a: Any, b: Any, lanes: Any) -> Any:
 
 
 def _splat(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(FLOATS(None), value, ir.IntType(32)(0))
+    first = builder.insert_element(ir.VectorType(value.type, WIDTH)(None), value, ir.IntType(32)(0))
     return pick(builder, first, first, [0] * WIDTH)
 
 
@@ -184,10 +184,13 @@ def splat(builder: Any, value: Any) -> Any:
     return _splat(builder, value)
 
 
-@instruction(LANES, types.float32)
-def ramp(builder: Any, start: Any) -> Any:
-    "`start`, `start + 1`, `start + 2` and so on."
-    return builder.fadd(_splat(builder, start), FLOATS([float(i) for i in range(WIDTH)]))
+@instruction(LANES, types.int32, types.int32, LANES)
+def between(builder: Any, first: Any, last: Any, lanes: Any) -> Any:
+    "Lanes `first` up to `last` of `lanes`, and zeros in the others."
+    first, last = (_splat(builder, end) for end in (first, last))
+    places = INTEGERS(list(range(WIDTH)))
+    inside = builder.and_(builder.icmp_signed(">=", places, first), builder.icmp_signed("<", places, last))
+    return builder.select(inside, lanes, FLOATS(None))
 
 
 @instruction(LANES, LANES, LANES, LANES)

@@ -18,17 +18,16 @@ from skipgram_nb.engine.cpu.lanes import (
     WIDTH,
     add_to,
     address_of,
+    between,
     emit_store,
     error_and_loss,
     four_of,
-    if_negative,
     instruction,
     items_of,
     load,
     load_each,
     outer_add,
     outer_zeros,
-    ramp,
     splat,
     splat_each,
     store,
@@ -83,23 +82,23 @@ def _store_each(builder: Any, offsets: Any, row: Any, registers: Any) -> None:
 # %% ../../../nbs/engine/06_paths.ipynb #8786444a
 @inlined
 def train_paths(s: Scratch, first: int, last: int, row_bytes: int) -> None:
-    "Move the outputs on the paths of inputs `first` to `last`, and write the inputs' steps to `s.steps`."
+    "Move the outputs on the paths of inputs `first` to `last`, and replace each input by its step."
     count = s.inputs.last[last - 1]
     _score_paths(s, count, row_bytes)
     errors, factors = address_of(s.signs), address_of(s.factors)  # these take the places of signs and scores
     for j in range(0, count, WIDTH):
         z = load(factors + 4 * j)
-        error, loss = error_and_loss(if_negative(ramp(j - count), load(errors + 4 * j), splat(0)), z, tail(z))
+        error, loss = error_and_loss(between(0, count - j, load(errors + 4 * j)), z, tail(z))
         store(errors + 4 * j, error)
         store(factors + 4 * j, error * load(address_of(s.paths.rate) + 4 * j))
-        add_to(address_of(s.losses), loss)
+        add_to(address_of(s.losses), loss * load(address_of(s.loss_weights) + 4 * j))
     for i in range(first, last):
-        fetch_next(s.queue, row_bytes)
         for start in range(0, row_bytes, STRIP * BYTES):
             strip = _strip_from(start, row_bytes)
             mean, step = load_each(strip, s.inputs.at[i]), outer_zeros((i,), strip)
             for j in range(s.inputs.last[i - 1] if i > first else 0, s.inputs.last[i]):
+                fetch_next(s.queue, row_bytes)
                 output = load_each(strip, s.paths.at[j])
                 step = outer_add(step, splat_each((errors,), 4 * j), output)
                 _store_each(strip, s.paths.at[j], outer_add(output, splat_each((factors,), 4 * j), mean))
-            _store_each(strip, address_of(s.steps) + i * row_bytes, step)
+            _store_each(strip, s.inputs.at[i], step)

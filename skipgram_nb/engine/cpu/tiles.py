@@ -26,17 +26,19 @@ from skipgram_nb.engine.cpu.lanes import (
     WIDTH,
     add_to,
     address_of,
-    if_negative,
+    between,
+    four_of,
     load,
-    ramp,
+    load_each,
     splat,
     store,
 )
 from .moves import move_inputs, move_outputs
+from .packing import DEPTH, store_zipped
 from .paths import put_on_path, train_paths
 from ..spans import Kept, random_bits, uniform
 from .matrix import put_row
-from .workspace import TOP_LEVELS, TOP_ROWS, Job
+from .workspace import Job
 from ..recipe import Recipe
 
 # %% ../../../nbs/engine/08_tiles.ipynb #4ba34e9e
@@ -48,8 +50,7 @@ def _pair(rows: Rows, j: int, table: PairTable, first: int, last: int, weights: 
     "Pair the j-th of `rows` with inputs `first` to `last` only, by the floats at address `weights`."
     rows.first[j], rows.last[j] = first, last
     for i in range(0, table.width, WIDTH):
-        inside = if_negative(ramp(i - last), load(weights + 4 * i), splat(0))
-        store(table.at + 4 * (j * table.width + i), if_negative(ramp(i - first), splat(0), inside))
+        store(table.at + 4 * (j * table.width + i), between(first - i, last - i, load(weights + 4 * i)))
 
 
 @inlined
@@ -118,6 +119,24 @@ def _add_noise(job: Job, inputs: int, table: PairTable) -> None:
         for j in range(recipe.noise):
             store(table.at + 4 * (j * table.width + i), pulls * splat(-recipe.negative / recipe.noise))
 
+# %% ../../../nbs/engine/08_tiles.ipynb #0b07e766
+@inlined
+def _add_control_variate(job: Job, tiles_before: int) -> None:
+    "In the zipped copy, add to each noise row the span's mean noise row less the mean of the tile's others."
+    s, count, size = job.scratch, job.recipe.noise, job.recipe.row_bytes
+    past = tiles_before / (tiles_before + 1)
+    for offset in range(0, size, BYTES):
+        total, mean = splat(0), splat(past) * load(address_of(s.noise_mean) + offset)
+        for j in range(0, count, 4):
+            a, b, c, d = load_each(four_of(s.outputs.at, j), offset)
+            total = total + (a + b + (c + d))
+        store(address_of(s.noise_mean) + offset, mean + total * splat((1 - past) / count))
+        own, shift = splat(1 + past / (count - 1)), mean - total * splat(past / (count - 1))
+        for j in range(0, count, 4):
+            a, b, c, d = load_each(four_of(s.outputs.at, j), offset)
+            four = own * a + shift, own * b + shift, own * c + shift, own * d + shift
+            store_zipped(address_of(s.outputs.zipped) + j * size // DEPTH + offset, size, four)
+
 # %% ../../../nbs/engine/08_tiles.ipynb #e5813769
 @inlined
 def _shape(recipe: Recipe, inputs: Range, outputs: int, shared: int) -> Shape:
@@ -168,18 +187,9 @@ def gather_means(job: Job, centres: Range) -> Shape:
 
 
 @inlined
-def _turn_to_steps(job: Job, inputs: int) -> None:
-    "Put the steps of the means in their place as inputs, with a rate of 1."
-    s = job.scratch
-    for i in range(inputs):
-        s.inputs.at[i], s.inputs.rate[i] = address_of(s.steps) + i * job.recipe.row_bytes, 1
-
-
-@inlined
 def scatter_to_contexts(job: Job, shape: Shape) -> None:
     "Hand the steps of the means to the rows that a product of this `shape` averaged."
     s = job.scratch
-    _turn_to_steps(job, shape.inputs)
     pack_zipped(s.inputs, shape.inputs, shape.row_bytes)
     move_outputs(
         shape, s.inputs, s.contexts, table_in(s.members, shape.inputs), address_of(s.lengths), s.queue
@@ -189,7 +199,8 @@ def scatter_to_contexts(job: Job, shape: Shape) -> None:
 @inlined
 def _find_errors(job: Job, shape: Shape, table: PairTable) -> None:
     s = job.scratch
-    find_errors(shape, s.inputs, s.outputs, table, address_of(s.scores), address_of(s.losses), s.queue)
+    scores, loss_weights, losses = address_of(s.scores), address_of(s.loss_weights), address_of(s.losses)
+    find_errors(shape, s.inputs, s.outputs, table, scores, loss_weights, losses, s.queue)
 
 
 @inlined
@@ -207,6 +218,7 @@ def predict_contexts(job: Job, centres: Range) -> Shape:
     _add_lines(table, recipe.noise, shape.outputs, s.counts)
     _add_noise(job, centres[1] - centres[0], table)
     _find_errors(job, shape, table)
+    _add_control_variate(job, (centres[0] - recipe.margin) // recipe.tile)
     move_outputs(shape, s.inputs, s.outputs, table, address_of(s.lengths), s.queue)
     return shape
 
@@ -218,57 +230,45 @@ def predict_centres(job: Job, centres: Range) -> None:
     shape, table = _shape(recipe, centres, recipe.noise, recipe.noise), table_in(s.pairs, count)
     _add_noise(job, count, table)
     _find_errors(job, shape, table)
+    _add_control_variate(job, (centres[0] - recipe.margin) // recipe.tile)
     for i in range(count):
         put_on_path(job, i, i, job.kept.rows[centres[0] + i], s.counts[i])
     train_paths(s, 0, count, recipe.row_bytes)
     move_outputs(shape, s.inputs, s.outputs, table, address_of(s.lengths), s.queue)
-    _turn_to_steps(job, shape.inputs)
+    for i in range(shape.inputs):
+        s.inputs.rate[i] = 1
     move_inputs(shape, s.inputs, s.outputs, table, False, address_of(s.lengths), s.queue)
 
 # %% ../../../nbs/engine/08_tiles.ipynb #dfd92da7
 @inlined
-def _turn(recipe: Recipe, step: int) -> tuple[int, int]:
-    "The node at this place in the list of all paths, and the sign of the way taken from it."
-    return recipe.nodes[np.uint64(step)], 2 * np.int64(recipe.codes[np.uint64(step)]) - 1  # type: ignore[return-value]
-
-
-@inlined
-def _add_path(job: Job, target: int, centres: Range, table: PairTable, j: int) -> int:
-    "Add the nodes that predict `target` to the `j` outputs so far; return their new number."
-    recipe, s, word, line = job.recipe, job.scratch, job.kept.rows[target], 4 * table.width
-    begin, end, own, branch = recipe.offsets[word], recipe.offsets[word + 1], j, 1
-    _pair_with_centres(recipe, s.outputs, own, table, job.kept, target, centres)
-    for step in range(begin, min(end, begin + TOP_LEVELS)):
-        node, sign = _turn(recipe, step)
-        branch = 2 * branch + (sign > 0)
-        put_row(s.outputs, branch, job.outputs, node, recipe.row_bytes, job.decay)
-        for k in range(0, line, BYTES):
-            add_to(table.at + branch * line + k, splat(sign) * load(table.at + own * line + k))
-    for step in range(begin + TOP_LEVELS, end):
-        node, s.signs[j] = _turn(recipe, step)
-        put_row(s.outputs, j, job.outputs, node, recipe.row_bytes, job.decay)
-        s.outputs.first[j], s.outputs.last[j] = s.outputs.first[own], s.outputs.last[own]
-        j += 1
-    for k in range(0, line if end > begin else 0, BYTES):
-        weights = load(table.at + own * line + k)
-        add_to(address_of(s.predictions), weights)  # a whole path is one prediction
-        for row in range(own, j):
-            store(table.at + row * line + k, splat(s.signs[row]) * weights)
-    return j
+def _put_step(job: Job, rows: Rows, j: int, step: int) -> np.float32:
+    "Make the node of this `step` of the span's paths the j-th of `rows`; return the sign of the way taken from it."
+    s, weight = job.scratch, job.scratch.steps.weight[step]
+    put_row(rows, j, job.outputs, s.steps.node[step], job.recipe.row_bytes, job.decay)
+    s.loss_weights[j] = abs(weight)
+    return np.float32(np.copysign(np.float32(1), weight))
 
 
 @inlined
 def predict_paths_of_contexts(job: Job, targets: Range, centres: Range) -> Shape:
     "Predict the path to each of `targets` from the `centres` near it; return the shape of the block step."
-    s, table, j = job.scratch, table_in(job.scratch.pairs, centres[1] - centres[0]), TOP_ROWS
-    for branch in range(TOP_ROWS):
-        _put_blank(s.outputs, branch, s.blank)
-        s.outputs.first[branch], s.outputs.last[branch] = 0, centres[1] - centres[0]
-    for k in range(0, 4 * TOP_ROWS * table.width, BYTES):
-        store(table.at + k, splat(0))
-    for target in range(targets[0], targets[1]):
-        j = _add_path(job, target, centres, table, j)
-    shape = _shape(job.recipe, centres, _pad(s.outputs, j, table, s.blank), TOP_ROWS)
+    s, count = job.scratch, centres[1] - centres[0]
+    windows, table = table_in(s.members, count), table_in(s.pairs, count)
+    line, made, lost = 4 * table.width, splat(0), splat(0)
+    for t in range(targets[1] - targets[0]):
+        _pair_with_centres(job.recipe, s.contexts, t, windows, job.kept, targets[0] + t, centres)
+        for k in range(0, line, BYTES):
+            weights = load(windows.at + t * line + k)  # a whole path is one prediction
+            made, lost = made + weights, lost + weights * splat(s.steps.baseline[targets[0] + t])
+    add_to(address_of(s.predictions), made)
+    add_to(address_of(s.losses), lost)
+    first, last = s.steps.start[targets[0]], s.steps.start[targets[1]]
+    for j in range(last - first):
+        sign, t = splat(_put_step(job, s.outputs, j, first + j)), s.steps.target[first + j] - targets[0]
+        s.outputs.first[j], s.outputs.last[j] = s.contexts.first[t], s.contexts.last[t]
+        for k in range(0, line, BYTES):
+            store(table.at + j * line + k, sign * load(windows.at + t * line + k))
+    shape = _shape(job.recipe, centres, _pad(s.outputs, last - first, table, s.blank), 0)
     _find_errors(job, shape, table)
     move_outputs(shape, s.inputs, s.outputs, table, address_of(s.lengths), s.queue)
     return shape
@@ -279,12 +279,12 @@ def predict_paths_of_centres(job: Job, centres: Range) -> None:
     "Predict the path to each of `centres` from the mean of its context."
     recipe, s, count = job.recipe, job.scratch, centres[1] - centres[0]
     for first in range(0, count, 4):
-        j, last = 0, min(first + 4, count)
+        last, begin = min(first + 4, count), s.steps.start[centres[0] + first]
         for i in range(first, last):
-            word, s.inputs.last[i] = job.kept.rows[centres[0] + i], j
-            if s.counts[i]:
-                s.predictions[0] += 1
-                for step in range(recipe.offsets[word], recipe.offsets[word + 1]):
-                    put_on_path(job, j, i, *_turn(recipe, step))
-                    j += 1
+            s.inputs.last[i] = s.steps.start[centres[0] + i + 1] - begin
+            s.predictions[0] += s.counts[i]
+            s.losses[0] += s.counts[i] * s.steps.baseline[centres[0] + i]
+        for j in range(s.inputs.last[last - 1]):
+            i = s.steps.target[begin + j] - centres[0]
+            s.paths.first[j], s.signs[j] = i, s.counts[i] * _put_step(job, s.paths, j, begin + j)
         train_paths(s, first, last, recipe.row_bytes)

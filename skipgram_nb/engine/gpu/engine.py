@@ -161,8 +161,18 @@ def _device_recipe(plan: Plan, tile: int) -> DeviceRecipe:
     window = window_weights(r.before, r.after, plan.settings.shrink_windows)[
         r.before - before : r.before + after + 1
     ]
-    numbers = before, after, r.negative, math.ceil(r.noise / min(tile, r.tile)), len(r.alias)
-    arrays = window.astype(np.float32), r.threshold, r.alias, r.offsets, r.nodes, r.codes
+    blocks = math.ceil(max(r.noise, 24) / min(tile, r.tile))
+    numbers = before, after, r.negative, blocks, len(r.alias), len(r.skips)
+    arrays = (
+        window.astype(np.float32),
+        r.threshold,
+        r.alias,
+        r.offsets,
+        r.nodes,
+        r.codes,
+        r.skips,
+        r.level_weights,
+    )
     return DeviceRecipe(*(upload(n, np.int32) for n in numbers), *map(upload, arrays))
 
 

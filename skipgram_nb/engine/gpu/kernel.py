@@ -87,12 +87,15 @@ class DeviceRecipe(NamedTuple):
     negative: Any
     noise_blocks: Any  # Blocks of noise words for each tile
     words: Any  # The length of the alias table
+    draws: Any  # The length of `skips`
     window: Any  # The weight of each place from `before` to `after`
     threshold: Any
     alias: Any
     offsets: Any
     nodes: Any
     codes: Any
+    skips: Any
+    level_weights: Any
 
 
 class Tile(NamedTuple):
@@ -142,6 +145,7 @@ def _predict(
     recipe: DeviceRecipe,
     words: tl.tensor,
     pairs: tl.tensor,
+    key: tl.tensor,
     decay: tl.tensor,
     sums: Sums,
     TREE: tl.constexpr,
@@ -150,11 +154,17 @@ def _predict(
     if TREE:
         path = tl.load(recipe.offsets + words, words >= 0, other=0)
         length = (tl.load(recipe.offsets + words + 1, words >= 0, other=0) - path).to(tl.int32)
-        for depth in range(tl.max(length)):
+        draw = (((key >> 32) * tl.load(recipe.draws).to(tl.uint64)) >> 32).to(tl.int32)
+        baseline = length.to(tl.float32)
+        for depth in range(tl.load(recipe.skips + draw).to(tl.int32), tl.max(length)):
             nodes = tl.load(recipe.nodes + path + depth, depth < length, other=-1)
             code = tl.load(recipe.codes + path + depth, depth < length, other=0).to(tl.float32)
             sign = tl.where(depth < length, 2 * code - 1, 0.0)
-            sums = step(h, outputs, nodes, pairs * sign[None, :], decay, sums)
+            level = step(h, outputs, nodes, pairs * sign[None, :], decay, Sums(sums.steps, 0 * pairs))
+            weight = tl.load(recipe.level_weights + depth)
+            sums = Sums(level.steps, sums.losses + weight * level.losses)
+            baseline -= weight * tl.abs(sign)
+        sums = Sums(sums.steps, sums.losses + pairs * baseline[None, :] * tl.log(2.0))
     else:
         sums = step(h, outputs, words, pairs, decay, sums)
     return sums
@@ -198,7 +208,7 @@ def _skipgram(
     h, predictions = _read(inputs, rows), tl.zeros(rows.shape, tl.float32)
     for start in range(tile.start, tile.stop, rows.shape[0]):
         words, pairs = _contexts(recipe, tile, start)
-        sums = _predict(h, outputs, recipe, words, pairs, decay, sums, TREE)
+        sums = _predict(h, outputs, recipe, words, pairs, key, decay, sums, TREE)
         predictions += tl.sum(pairs, 1)
     if not TREE:
         sums = _push_noise(h, outputs, recipe, predictions, key, decay, sums)
@@ -226,7 +236,7 @@ def _cbow(
         counts += tl.sum(members, 1)
     h, predictions = _half(total / tl.maximum(counts, 1.0)[:, None]), tl.minimum(counts, 1.0)
     pairs = tl.where(tile.centres[:, None] == tile.centres[None, :], predictions[:, None], 0.0)
-    sums = _predict(h, outputs, recipe, words, pairs, decay, sums, TREE)
+    sums = _predict(h, outputs, recipe, words, pairs, key, decay, sums, TREE)
     if not TREE:
         sums = _push_noise(h, outputs, recipe, predictions, key, decay, sums)
     steps = _half(sums.steps)
