@@ -193,7 +193,7 @@ class Replica:
         return tally, (inputs, take_change(self.weights.padded_outputs, self.base.padded_outputs))
 
 # %% ../../../nbs/library/engine/cpu/changes.ipynb #fa000008
-AHEAD = 12  # How far down the list to prefetch
+AHEAD = 24  # How far down the list to prefetch
 
 
 def moves_of(changes: Sequence[Change], rows: int) -> Moves:
