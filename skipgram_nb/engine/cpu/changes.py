@@ -57,6 +57,12 @@ def no_moves(shards: int, rows: int) -> Moves:
 SPARE_ROWS = 65_536
 
 
+def _room_for(rows: int, size: int) -> Matrix32:
+    "Aligned rows that are not cleared, so that the system provides memory only for those that are used."
+    raw = np.empty(rows * size + 16, np.float32)
+    return raw[-raw.ctypes.data % 64 // 4 :][: rows * size].reshape(rows, size)
+
+
 class Shard(Worker):
     "A worker that trains copies of the rows of `weights`, and notes them in `moves` under its `number`."
 
@@ -72,7 +78,7 @@ class Shard(Worker):
         slots, copies, most = self.moves[side].slots[self.number], self.copies[side], self.most_in_span[side]
         used = int(slots[-1]) + 1
         if len(copies) < min(len(slots), wanted := used + max(most, SPARE_ROWS)):
-            longer = aligned_zeros((min(len(slots), 2 * wanted), copies.shape[1]))
+            longer = _room_for(min(len(slots), 2 * wanted), copies.shape[1])
             longer[:used] = copies[:used]
             self.copies[side] = copies = longer
             self.moves[side].lists[self.number] = copies.ctypes.data
