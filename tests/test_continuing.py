@@ -72,6 +72,7 @@ def test_frozen_vectors_come_out_as_they_went_in(architecture, objective, tmp_pa
     model = sg.train(texts, start=tmp_path / "theirs.bin", freeze=True, **method)
     assert (model.wv[list(theirs)] == theirs.vectors).all()
     assert model.wv.most_similar("quince")[0][0] in FRUIT and model.wv.most_similar("awl")[0][0] in TOOLS
+    assert model.wv.similarity("quince", "apple") > model.wv.similarity("quince", TOOLS[1]) + 0.6
 
 
 def test_a_frozen_model_keeps_its_centred_vectors_exactly():

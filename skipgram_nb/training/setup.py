@@ -121,5 +121,7 @@ def set_up(corpus: Statistics, settings: Settings, start: Start) -> Network:
     if scales and start.borrowed:
         ratio = np.clip(np.median(wv.norms[:20_000]) / TRAINED_LENGTH, 0.5, 1).astype(np.float32) ** 2
         scales = scales[0] * ratio, scales[1] / ratio
+    if scales and settings.freeze:
+        scales = np.float32(0.4) * scales[0], scales[1]
     frozen, row_of = ~new_rows if settings.freeze else None, vocabulary.rows_of(corpus.keys)
     return Network(vocabulary, rare, tree, weights, row_of, old_rows, frozen, scales, centre)
