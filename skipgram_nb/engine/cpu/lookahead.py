@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...compiling import inlined
 from .lanes import address_of, prefetch_to_read
-from .matrix import Matrix, row_address
+from .matrix import Matrix, prefetch_slots, row_address
 from .workspace import Job
 
 # %% ../../../nbs/library/engine/cpu/lookahead.ipynb #4d5381fc
@@ -26,6 +26,9 @@ def _enqueue(queue: NDArray[np.int64], n: int, matrix: Matrix, row: int, row_byt
 def queue_words(job: Job, first: int) -> None:
     "Queue both rows of a tile's worth of survivors from `first` on, and the next noise words."
     recipe, s, n = job.recipe, job.scratch, 0
+    prefetch_slots(
+        job.inputs, job.outputs, job.kept.rows, first + recipe.tile, min(first + 2 * recipe.tile, job.end)
+    )
     for k in range(first, min(first + recipe.tile, job.end)):
         n = _enqueue(s.queue, n, job.inputs, job.kept.rows[k], recipe.row_bytes)
         n = _enqueue(s.queue, n, job.outputs, job.kept.rows[k], recipe.row_bytes)
