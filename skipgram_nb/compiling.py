@@ -81,6 +81,7 @@ def _helper_compiler() -> Any:
     from numba.core.codegen import JITCodeLibrary
     from numba.core.compiler import Compiler
 
+    # An AttributeError, which `inlined` catches, if numba has dropped a name that we override
     attrgetter("_optimize_final_module", "_finalize_final_module", "get_pointer_to_function", "codegen")(
         JITCodeLibrary
     )

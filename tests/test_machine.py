@@ -113,6 +113,17 @@ def test_a_numba_without_the_private_names_gives_its_ordinary_cache(doubler):
     assert compiling._jit(lambda: 7, an_option_that_has_gone=True)() == 7
 
 
+def test_a_numba_without_the_private_names_still_inlines(monkeypatch):
+    monkeypatch.setattr("numba.core.codegen.JITCodeLibrary", object)
+    monkeypatch.setattr(compiling, "_helper_compiler", compiling._helper_compiler.__wrapped__)
+    with pytest.raises(AttributeError):
+        compiling._helper_compiler()
+    monkeypatch.undo()
+    with patch.object(compiling, "_helper_compiler", side_effect=AttributeError):
+        double = compiling.inlined(lambda x: 2 * x)
+    assert compiling.kernel(lambda x: double(x) + 1)(3) == 7
+
+
 @pytest.mark.parametrize(
     "name, version, machine",
     [

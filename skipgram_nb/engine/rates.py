@@ -94,5 +94,5 @@ def rate_cap(weight: NDArray[np.float64]) -> NDArray[np.float64]:
 def noise_rows(positives: float, settings: Settings, survivors: float) -> int:
     "How many noise words a tile shares, when each input has `positives` true outputs; a multiple of four."
     pushes = positives * settings.negative
-    usual = 12 * max(1, pushes / 30, 5_000_000 / survivors, (5 / settings.epochs) ** 0.25)
+    usual = 12 * max(1, pushes / 24, 5_000_000 / survivors, (5 / settings.epochs) ** 0.25)
     return 4 * math.ceil(min(256, 4 * pushes + 4, max(min(usual, 24), pushes / 4)) / 4)
