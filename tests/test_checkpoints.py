@@ -206,12 +206,13 @@ sg.train(toys.baskets(), checkpoint=sys.argv[1], workers=1)
 
 
 def test_sigterm_writes_the_checkpoint_and_ends_the_process(path):
+    handler = signal.getsignal(signal.SIGTERM)
     done = subprocess.run([sys.executable, "-c", TERMINATED, str(path)], cwd=Path(__file__).parent)
     assert done.returncode == 128 + signal.SIGTERM
     with pytest.warns(UserWarning, match="unfinished"):
         sg.load(path)
     assert_same(sg.train(baskets(), checkpoint=path, workers=1), sg.train(baskets(), workers=1))
-    assert signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
+    assert signal.getsignal(signal.SIGTERM) is handler
 
 
 def test_a_checkpoint_that_another_program_holds_does_not_end_the_run(path):

@@ -4,6 +4,7 @@ import gzip
 import os
 import secrets
 import shutil
+import signal
 import socket
 import tempfile
 from unittest.mock import patch
@@ -112,6 +113,19 @@ def test_a_node_with_another_copy_of_the_file_is_refused(tmp_path):
     (tmp_path / "text.txt").write_text("some words\n" * 60)
     with pytest.raises(OSError, match="same files at the same paths"):
         read_shard(shard, sizes, sg.Corpus)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="SIGTERM cannot be caught on Windows")
+def test_sigterm_leaves_a_checkpoint_as_it_does_without_a_cluster(path, tmp_path):
+    checkpoint, handler = tmp_path / "run.safetensors", signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    try:
+        with before_round({1: lambda _: signal.raise_signal(signal.SIGTERM)}), pytest.raises(SystemExit) as stop:
+            sg.train(path, cluster="local", checkpoint=checkpoint, **SMALL)
+        assert stop.value.code == 128 + signal.SIGTERM and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
+    finally:
+        signal.signal(signal.SIGTERM, handler)
+    with pytest.warns(UserWarning, match="unfinished"):
+        sg.load(checkpoint)
 
 
 def test_the_command_line_starts_a_private_cluster_and_leaves_nothing(path, tmp_path):

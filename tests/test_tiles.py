@@ -169,8 +169,8 @@ def test_the_expected_gradient_is_that_of_the_pair_loop(window):
 
 @pytest.mark.parametrize("architecture", ["skipgram", "cbow"])
 def test_the_control_variate_keeps_the_mean_step_and_lowers_its_variance(architecture):
-    """Spans of one tile have no earlier noise rows, and so no control variate. Words 4 to 11 fill the last tile."""
-    ids = np.append(np.random.default_rng(0).integers(0, 4, 56), range(4, WORDS))
+    """Spans of one tile have no earlier noise rows, and so no control variate."""
+    ids = np.append(np.random.default_rng(0).integers(0, 4, 56), range(4, WORDS))  # a last tile of new words
     plan, _, weights = plan_for(ids, [64], 1e-3, architecture=architecture, vector_size=16)
     plan = replace(plan, recipe=plan.recipe._replace(noise=4), output_rates=0 * plan.output_rates)
     start, moves = copy_weights(weights), {8: [], 64: []}
