@@ -170,7 +170,8 @@ class _NetworkSettings(_TextSettings):
     sample: float | None = _learning(
         None,
         _real("a number from 0 up to, but not including, 1", lambda v: 0 <= v < 1),
-        "Subsample words above this relative frequency; 0 keeps all. By default 0.0001, or 100 / tokens if that is more.",
+        "Subsample words above this relative frequency; 0 keeps all, and the top of a tree too. "
+        "By default 0.0001, or 100 / tokens if that is more.",
     )
     negative: int = _learning(5, _whole(1, 1000), "Noise words for each true pair, in negative sampling.")
     ns_exponent: float = _learning(
@@ -190,7 +191,7 @@ class _NetworkSettings(_TextSettings):
         None,
         _real("a number from 0 to 0.9", lambda v: 0 <= v <= 0.9),
         "The fraction by which the weights shrink between epochs, at the first learning rate. "
-        "By default 0.25 (CBOW 0.4), and less for a small corpus, a narrow window or over 20 epochs.",
+        "By default at most 0.25 (CBOW 0.4), chosen from the size of the corpus, the window and the epochs.",
         absent=0.0,
     )
     epochs: int = _learning(5, _whole(1), "Passes over the corpus.")
@@ -207,7 +208,9 @@ class _NetworkSettings(_TextSettings):
         False, SWITCH, "Leave the starting vectors as they are, and train only new words."
     )
     classic: bool = _learning(
-        False, SWITCH, "The paper's update: one rate for all words, no weight decay and no centring."
+        False,
+        SWITCH,
+        "The paper's update: one rate for all words, whole paths in a tree, no weight decay and no centring.",
     )
     seed: int = _learning(1, _whole(0, 2**63 - 1), "The seed of every random choice.")
     deterministic: bool = _learning(

@@ -119,7 +119,10 @@ def test_a_node_with_another_copy_of_the_file_is_refused(tmp_path):
 def test_sigterm_leaves_a_checkpoint_as_it_does_without_a_cluster(path, tmp_path):
     checkpoint, handler = tmp_path / "run.safetensors", signal.signal(signal.SIGTERM, signal.SIG_DFL)
     try:
-        with before_round({1: lambda _: signal.raise_signal(signal.SIGTERM)}), pytest.raises(SystemExit) as stop:
+        with (
+            before_round({1: lambda _: signal.raise_signal(signal.SIGTERM)}),
+            pytest.raises(SystemExit) as stop,
+        ):
             sg.train(path, cluster="local", checkpoint=checkpoint, **SMALL)
         assert stop.value.code == 128 + signal.SIGTERM and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
     finally:

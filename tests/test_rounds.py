@@ -34,6 +34,15 @@ def eight_shards(monkeypatch):
     monkeypatch.setattr(rounds, "shard_count", lambda tokens: 8)
 
 
+def test_copies_that_would_not_fit_are_refused_before_training(eight_shards):
+    text, model_bytes = topics(1500, 4000), 2 * 3000 * 192
+    with patch.object(rounds, "usable_memory", lambda: 9 * model_bytes):
+        assert len(train(text, min_count=1).wv) == 3000
+    with patch.object(rounds, "usable_memory", lambda: 1.1 * model_bytes):
+        with pytest.raises(MemoryError, match="deterministic=True needs about"):
+            train(text, min_count=1)
+
+
 @pytest.mark.parametrize("architecture, objective", PAIRS)
 def test_any_number_of_workers_gives_the_same_bits(eight_shards, architecture, objective):
     first, *others = (

@@ -9,6 +9,7 @@ __all__ = ['QUIET_NODE', 'loopback', 'connected', 'Layout', 'lay_out']
 import logging
 import math
 import os
+import signal
 import socket
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -57,6 +58,7 @@ def connected(cluster: str) -> Iterator[Any]:
             if cluster == "local":
                 stack.enter_context(loopback())
             stack.callback(ray.shutdown)
+            handler = signal.getsignal(signal.SIGTERM)
             options = QUIET_NODE if cluster == "local" else {}
             try:
                 if cluster not in ("local", "auto"):
@@ -67,6 +69,9 @@ def connected(cluster: str) -> Iterator[Any]:
                 raise ConnectionError(
                     f'cannot reach cluster={cluster!r} ({reason}); start one with ray start, or use cluster="local"'
                 ) from error
+            finally:
+                if handler is not None and signal.getsignal(signal.SIGTERM) is not handler:
+                    signal.signal(signal.SIGTERM, handler)
         elif cluster != "auto":
             raise ValueError(
                 f'cluster={cluster!r} would be ignored, because Ray is connected already; use cluster="auto"'

@@ -47,6 +47,7 @@ from skipgram_nb.engine.cpu.lanes import (
 )
 from ..plan import Plan, Tally
 from ..weights import Weights, aligned_zeros
+from ...extras import usable_memory
 
 # %% ../../../nbs/engine/13_rounds.ipynb #b2526106
 @kernel
@@ -262,18 +263,29 @@ def shard_count(tokens: int) -> int:
     return int(2 ** sum(tokens >= least for least in (250_000, 1_000_000, 4_000_000, 12_000_000)))
 
 
+def _check_room(plan: Plan, shards: int, spans: int) -> None:
+    "Refuse a model that leaves no room for the copies that so many `shards` make in a round of so many `spans`."
+    visits = np.append(plan.input_visits, plan.output_visits)
+    copies = -shards * np.expm1(-visits * spans / (plan.spans * shards)).sum()
+    if (needed := (len(visits) + copies) * plan.recipe.row_bytes) > (memory := usable_memory()):
+        raise MemoryError(
+            f"deterministic=True needs about {needed / 1e9:,.1f} GB for this model, and there are {memory / 1e9:,.1f}; "
+            "raise min_count, lower vector_size, or use workers=1 without deterministic, which repeats too"
+        )
+
+
 class Rounds(InRounds):
     "The engine for `deterministic=True`: the result does not depend on how many threads there are."
 
     def __init__(self, plan: Plan, weights: Weights, shards: int | None = None):
         shards = shards or shard_count(plan.tokens)
-        threads = min(plan.settings.threads, shards)
-        super().__init__(plan, weights, shards, longest_round(plan, shards, 250_000 * shards), threads)
+        longest = longest_round(plan, shards, 250_000 * shards)
+        _check_room(plan, shards, longest)
+        super().__init__(plan, weights, shards, longest, min(plan.settings.threads, shards))
         self.moves = [no_moves(shards, len(matrix)) for matrix in self.matrices]
         self.workers = [Shard(plan, weights, self.moves, number) for number in range(shards)]
-        self.workers[0].train(
-            plan.schedule(0, 0, 0), np.zeros(1, np.int64)
-        )  # compiles, where Ctrl-C can reach
+        # Compile now, where Ctrl-C can reach.
+        self.workers[0].train(plan.schedule(0, 0, 0), np.zeros(1, np.int64))
 
     def learn(self, epoch: int, first: int, last: int) -> Iterable[Tally]:
         cuts = [first + (last - first) * shard // self.shards for shard in range(self.shards + 1)]
