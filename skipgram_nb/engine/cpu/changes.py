@@ -70,7 +70,7 @@ class Shard(Worker):
         super().__init__(plan, weights)
         self.moves, self.number, recipe = moves, number, plan.recipe
         self.copies = [aligned_zeros((1, recipe.row_bytes // 4))] * 2
-        words, depth = plan.span_tokens + 2 * recipe.margin, int(np.diff(recipe.offsets).max(initial=1))
+        words, depth = plan.span_tokens + 2 * recipe.margin, max(1, len(recipe.level_weights))
         self.most_in_span = words, words * depth + (words // recipe.tile + 1) * recipe.noise
 
     def _make_room(self, side: int) -> int:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ...compiling import inlined
 from .lanes import address_of, prefetch_to_read
 from ..recipe import LONGEST_SPAN, Recipe
-from ..spans import random_bits
+from ..spans import below, random_bits
 from ..weights import aligned_zeros
 
 # %% ../../../nbs/library/engine/cpu/steps.ipynb #3576c608
@@ -44,8 +44,7 @@ def _choose_levels(recipe: Recipe, key: int, words: NDArray[np.int32], end: int,
         prefetch_to_read(address_of(recipe.offsets) + 8 * words[min(target + 16, end - 1)])
         begin = recipe.offsets[words[target]]
         depth = recipe.offsets[words[target] + 1] - begin
-        draw = (random_bits(key, target) >> np.uint64(32)) * np.uint64(len(recipe.skips)) >> np.uint64(32)
-        skip = min(recipe.skips[draw], depth)
+        skip = min(recipe.skips[below(random_bits(key, target), len(recipe.skips))], depth)
         for step in begin + skip, begin + depth - 1:
             prefetch_to_read(address_of(recipe.nodes) + 4 * step)
             prefetch_to_read(address_of(recipe.codes) + step)

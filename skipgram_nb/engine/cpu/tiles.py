@@ -36,7 +36,7 @@ from skipgram_nb.engine.cpu.lanes import (
 from .moves import move_inputs, move_outputs
 from .packing import DEPTH, store_zipped
 from .paths import put_on_path, train_paths
-from ..spans import Kept, random_bits, uniform
+from ..spans import Kept, below, random_bits, uniform
 from .matrix import put_row
 from .workspace import Job
 from ..recipe import Recipe
@@ -100,7 +100,7 @@ def draw_noise(recipe: Recipe, key: int, noise: NDArray[np.int32]) -> None:
     "Make the next tile's noise words the present ones, and draw new next ones."
     for n in range(recipe.noise):
         bits = random_bits(key, n)
-        word = np.int64((bits >> np.uint64(32)) * np.uint64(len(recipe.alias)) >> np.uint64(32))
+        word = below(bits, len(recipe.alias))
         other = recipe.alias[word]
         noise[n] = noise[recipe.noise + n]
         noise[recipe.noise + n] = word if uniform(bits) < recipe.threshold[word] else other
@@ -121,9 +121,10 @@ def _add_noise(job: Job, inputs: int, table: PairTable) -> None:
 
 # %% ../../../nbs/engine/08_tiles.ipynb #0b07e766
 @inlined
-def _add_control_variate(job: Job, tiles_before: int) -> None:
+def _add_control_variate(job: Job, centres: Range) -> None:
     "In the zipped copy, add to each noise row the span's mean noise row less the mean of the tile's others."
     s, count, size = job.scratch, job.recipe.noise, job.recipe.row_bytes
+    tiles_before = (centres[0] - job.recipe.margin) // job.recipe.tile
     past = tiles_before / (tiles_before + 1)
     for offset in range(0, size, BYTES):
         total, mean = splat(0), splat(past) * load(address_of(s.noise_mean) + offset)
@@ -218,7 +219,7 @@ def predict_contexts(job: Job, centres: Range) -> Shape:
     _add_lines(table, recipe.noise, shape.outputs, s.counts)
     _add_noise(job, centres[1] - centres[0], table)
     _find_errors(job, shape, table)
-    _add_control_variate(job, (centres[0] - recipe.margin) // recipe.tile)
+    _add_control_variate(job, centres)
     move_outputs(shape, s.inputs, s.outputs, table, address_of(s.lengths), s.queue)
     return shape
 
@@ -230,7 +231,7 @@ def predict_centres(job: Job, centres: Range) -> None:
     shape, table = _shape(recipe, centres, recipe.noise, recipe.noise), table_in(s.pairs, count)
     _add_noise(job, count, table)
     _find_errors(job, shape, table)
-    _add_control_variate(job, (centres[0] - recipe.margin) // recipe.tile)
+    _add_control_variate(job, centres)
     for i in range(count):
         put_on_path(job, i, i, job.kept.rows[centres[0] + i], s.counts[i])
     train_paths(s, 0, count, recipe.row_bytes)
